@@ -1,0 +1,18 @@
+//! Five rate-limiting algorithms, exact to the nanosecond.
+//!
+//! A [`Limit`] is an [`Algorithm`] and a [`Rate`]. A [`Policy`] stacks limits and adds a [`Ban`].
+//! Deciding is a pure function of the policy, a key's state, the time and the cost: it reads no
+//! clock and uses no floats, so the same requests always get the same answers.
+
+pub mod algorithm;
+pub mod policy;
+pub mod setting;
+#[cfg(feature = "sim")]
+pub mod sim;
+pub mod store;
+
+pub use policy::{Decision, Policy, Quota, Verdict};
+pub use setting::{Algorithm, Ban, Limit, Period, Rate, SettingError};
+
+/// A time or a span in nanoseconds. Windows are aligned to zero, the Unix epoch in a service.
+pub type Nanos = u64;

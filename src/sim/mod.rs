@@ -1,0 +1,5 @@
+//! Traffic, scenarios and fleets in simulated time. Deterministic, and free of browser types.
+
+mod peak;
+
+pub use peak::{Peak, PeakMeter};

@@ -1,0 +1,3 @@
+//! Where keys' states are kept.
+
+pub mod first_pass;
