@@ -5,6 +5,8 @@
 //! clock and uses no floats, so the same requests always get the same answers.
 
 pub mod algorithm;
+#[cfg(feature = "http-core")]
+pub mod http;
 pub mod policy;
 pub mod setting;
 #[cfg(feature = "sim")]
