@@ -111,6 +111,14 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    #[inline]
+    pub(crate) fn accepted(delay: Nanos) -> Self {
+        match delay {
+            0 => Self::Allowed,
+            _ => Self::AllowedAfter { delay: Duration::from_nanos(delay) },
+        }
+    }
+
     /// Whether the request was accepted, with or without a delay.
     #[inline]
     pub fn is_allowed(self) -> bool {

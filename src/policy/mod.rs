@@ -73,13 +73,9 @@ impl Policy {
     /// Decides a request, and spends its cost or counts its refusal towards a ban.
     #[inline]
     pub fn decide(&self, state: &mut KeyState, now: Nanos, cost: u64) -> Verdict {
-        if let Some(refusal) = self.refusal(state, now, cost) {
-            return self.strike(state, now, refusal);
-        }
-        let limits = self.limits.iter().zip(state.limits_mut());
-        match limits.fold(0, |delay, (limit, state)| state.spend(limit, now, cost).max(delay)) {
-            0 => Verdict::Allowed,
-            delay => Verdict::AllowedAfter { delay: Duration::from_nanos(delay) },
+        match self.refusal(state, now, cost) {
+            Some(refusal) => self.strike(state, now, refusal),
+            None => Verdict::accepted(self.spend(state, now, cost)),
         }
     }
 
@@ -117,6 +113,13 @@ impl Policy {
             (0, wait) => Some(Verdict::Refused { wait: Duration::from_nanos(wait), by }),
             (ban, wait) => Some(Verdict::Banned { wait: Duration::from_nanos(ban.max(wait)) }),
         }
+    }
+
+    /// Charges every limit, and returns the longest delay.
+    #[inline]
+    pub(crate) fn spend(&self, state: &mut KeyState, now: Nanos, cost: u64) -> Nanos {
+        let limits = self.limits.iter().zip(state.limits_mut());
+        limits.fold(0, |delay, (limit, state)| state.spend(limit, now, cost).max(delay))
     }
 
     #[inline]

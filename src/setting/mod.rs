@@ -13,7 +13,7 @@ pub use period::Period;
 pub use rate::Rate;
 
 /// Reads plain digits. `u64::from_str` alone would let a sign through.
-fn whole_number(text: &str) -> Option<u64> {
+pub(crate) fn whole_number(text: &str) -> Option<u64> {
     text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
 }
 

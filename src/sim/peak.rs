@@ -16,7 +16,7 @@ pub struct PeakMeter {
     peak: Peak,
 }
 
-/// The busiest slice, the newest among equals.
+/// The busiest slice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Peak {
     /// The requests in it.
@@ -48,7 +48,9 @@ impl PeakMeter {
         }
         self.recent.push_back(at);
         let count = (self.recent.len() as u64 - 1) * self.stride + 1;
-        if count >= self.peak.count {
+        // An equal slice takes over only now and then, so that a drawing of it is in view yet calm.
+        let is_stale = (at - self.peak.start) / 3 >= self.window;
+        if count > self.peak.count || (count == self.peak.count && is_stale) {
             self.peak = Peak { count, start: self.recent[0] };
         }
         if self.recent.len() > Self::EXACT_UP_TO {
