@@ -8,6 +8,8 @@ pub mod algorithm;
 #[cfg(feature = "http-core")]
 pub mod http;
 pub mod policy;
+#[cfg(feature = "replay-protocol")]
+pub mod replay;
 pub mod setting;
 #[cfg(feature = "sim")]
 pub mod sim;
