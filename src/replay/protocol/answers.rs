@@ -55,8 +55,6 @@ pub struct Totals {
     pub clients_rejected: u64,
     /// The most requests of one client let through within the first limit's window.
     pub peak: u64,
-    /// The longest that a leaky bucket held a request back.
-    pub longest_delay: Nanos,
     /// The requests refused in each bin of the [`Timeline`].
     pub rejected_by_bin: Vec<u32>,
 }
@@ -73,7 +71,7 @@ pub struct AffectedClient {
 }
 
 /// A log's requests, in at most [`MAX_BINS`](Self::MAX_BINS) bins of a round length.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Timeline {
     /// When the first bin begins.
     pub start: Nanos,
@@ -86,6 +84,12 @@ pub struct Timeline {
 impl Timeline {
     /// About one for every few pixels of a chart.
     pub const MAX_BINS: u64 = 300;
+
+    /// The bin that holds a time of the log.
+    #[inline]
+    pub fn bin_of(&self, at: Nanos) -> usize {
+        (at.saturating_sub(self.start) / self.bin) as usize
+    }
 }
 
 /// All that one client sent.
