@@ -5,8 +5,13 @@
 //! clock and uses no floats, so the same requests always get the same answers.
 
 pub mod algorithm;
+#[cfg(not(target_arch = "wasm32"))]
+mod clock;
 #[cfg(feature = "http-core")]
 pub mod http;
+mod key;
+#[cfg(not(target_arch = "wasm32"))]
+mod limiter;
 pub mod policy;
 #[cfg(feature = "replay-protocol")]
 pub mod replay;
@@ -15,6 +20,13 @@ pub mod setting;
 pub mod sim;
 pub mod store;
 
+#[cfg(not(target_arch = "wasm32"))]
+pub use clock::ManualClock;
+pub use key::{Key, KeyId};
+#[cfg(not(target_arch = "wasm32"))]
+pub use limiter::Limiter;
+#[cfg(feature = "shared")]
+pub use limiter::{AsyncLimiter, Outage, Sharing};
 pub use policy::{Decision, Policy, Quota, Verdict};
 pub use setting::{Algorithm, Ban, Limit, Period, Rate, SettingError};
 

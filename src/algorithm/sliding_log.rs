@@ -63,6 +63,14 @@ impl SlidingLog {
         self.total = self.total.wrapping_add(cost);
     }
 
+    /// The time and cost of each entry, oldest first.
+    #[cfg(feature = "shared")]
+    pub(crate) fn accepts(&self) -> impl Iterator<Item = (Nanos, u64)> {
+        let totals = self.entries.iter().skip(1).map(|next| next.total_before).chain([self.total]);
+        let entries = self.entries.iter().zip(totals);
+        entries.map(|(entry, total)| (entry.at, total.wrapping_sub(entry.total_before)))
+    }
+
     /// The newest entry from which more than `bearable` has been spent.
     #[inline]
     fn last_over(&self, bearable: u64) -> Option<&Entry> {

@@ -7,7 +7,7 @@ use std::{
 
 use ipnet::IpNet;
 
-use crate::SettingError;
+use crate::{Key, KeyId, SettingError};
 
 /// How addresses become clients: which proxies to believe, and how much of IPv6 is one client.
 ///
@@ -108,6 +108,20 @@ impl Default for AddressRule {
 pub struct ClientKey {
     network: IpAddr,
     prefix: Option<u8>,
+}
+
+impl From<ClientKey> for KeyId<'_> {
+    #[inline]
+    fn from(client: ClientKey) -> Self {
+        Self::Address(client.network)
+    }
+}
+
+impl Key for ClientKey {
+    #[inline]
+    fn id(&self) -> KeyId<'_> {
+        (*self).into()
+    }
 }
 
 impl fmt::Display for ClientKey {
