@@ -19,6 +19,8 @@ pub mod setting;
 #[cfg(feature = "sim")]
 pub mod sim;
 pub mod store;
+#[cfg(feature = "ui")]
+pub mod ui;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use clock::ManualClock;

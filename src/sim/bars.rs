@@ -1,6 +1,6 @@
 //! Turns the marks in view into bars, whose number grows with pixels and not with requests.
 
-use super::{Fate, History, Mark, Viewport};
+use super::{Fate, Mark, Simulation, Viewport};
 use crate::{Algorithm, Nanos};
 
 /// A tick, or a stretch of a band.
@@ -36,11 +36,12 @@ pub struct Bars<'a> {
 }
 
 impl<'a> Bars<'a> {
-    /// Gathers the marks in `view`, and those from `queue_time` earlier that may yet leave in it.
-    pub fn new(history: &'a History, view: Viewport, tick_width: i32, queue_time: Nanos) -> Self {
-        let times = view.times();
-        let marks: Vec<_> =
-            history.within(times.start.saturating_sub(queue_time)..times.end).collect();
+    /// Gathers the marks in `view`, and earlier ones that may yet leave a queue in it.
+    pub fn new(simulation: &'a Simulation, view: Viewport, tick_width: i32) -> Self {
+        let (times, queue) = (view.times(), simulation.settings().limit(Algorithm::LeakyBucket));
+        let longest_wait = queue.window_nanos() * queue.size().div_ceil(queue.count());
+        let earliest = times.start.saturating_sub(longest_wait);
+        let marks: Vec<_> = simulation.history().within(earliest..times.end).collect();
         let in_view = marks.iter().filter(|mark| mark.last_at >= times.start);
         let requests: u64 = in_view.map(|mark| u64::from(mark.requests)).sum();
         let mut bars = Self { marks, view, tick_width, busiest_column: None };
@@ -51,16 +52,19 @@ impl<'a> Bars<'a> {
         bars
     }
 
-    /// Whether there are more requests than ticks could show apart.
-    pub fn is_dense(&self) -> bool {
-        self.busiest_column.is_some()
-    }
-
-    /// The pixels at which each accepted request comes and goes on.
-    pub fn waits(&self, algorithm: Algorithm) -> impl Iterator<Item = (i32, i32)> {
+    /// The pixels at which requests enter and leave the leaky bucket: for each of them while they
+    /// are ticks, and for one every few pixels in a band.
+    pub fn waits(&self) -> impl Iterator<Item = (i32, i32)> {
+        let min_gap = if self.busiest_column.is_some() { 6 * self.tick_width } else { 1 };
+        let mut last_leaves = i32::MIN / 2;
         self.marks.iter().filter_map(move |mark| {
-            let (leaves_at, _) = mark.outcome(algorithm).leaves?;
-            Some((self.view.x(mark.first.at), self.view.x(leaves_at))).filter(|&(_, x)| x >= 0)
+            let (leaves_at, _) = mark.outcome(Algorithm::LeakyBucket).leaves?;
+            let (comes, leaves) = (self.view.x(mark.first.at), self.view.x(leaves_at));
+            let is_shown = leaves >= 0 && (leaves - last_leaves).abs() >= min_gap;
+            is_shown.then(|| {
+                last_leaves = leaves;
+                (comes, leaves)
+            })
         })
     }
 

@@ -15,6 +15,7 @@ mod scale;
 mod scenario;
 mod settings;
 mod simulation;
+mod snippet;
 mod traffic;
 mod viewport;
 pub mod words;
@@ -31,6 +32,7 @@ pub use scale::Scale;
 pub use scenario::{Scenario, Script};
 pub use settings::{Setting, Settings};
 pub use simulation::{Request, Simulation};
+pub use snippet::snippet;
 pub use viewport::Viewport;
 
 use fleet::{Balancer, Sharing};

@@ -1,6 +1,6 @@
 use std::{ops::Range, rc::Rc};
 
-use super::{Fate, History, Mark, Peak, Request, Scenario, Settings, Simulation};
+use super::{Fate, History, Mark, Peak, Preset, Request, Scenario, Settings, Simulation};
 use crate::{
     Algorithm, Nanos,
     setting::period::{MILLISECOND, SECOND},
@@ -111,6 +111,14 @@ impl Player {
     pub fn play(&mut self, scenario: Scenario) {
         self.simulation.play(scenario);
         self.set_paused(false);
+    }
+
+    /// Runs a preset from the start, at normal speed.
+    pub fn start(&mut self, preset: &Preset) {
+        self.reconfigure(preset.settings());
+        self.restart();
+        (self.speed, self.is_paused) = (1.0, false);
+        preset.scenario.into_iter().for_each(|scenario| self.play(scenario));
     }
 
     /// Sends one request, and explains it.
@@ -290,6 +298,11 @@ impl Player {
         };
         let scenarios = self.simulation.result(algorithm).map(|(_, peak)| peak);
         scenarios.filter(looks_at).unwrap_or(self.simulation.lane(algorithm).peak())
+    }
+
+    /// The time that is `share` of the way across the view.
+    pub fn time_at(&self, share: f64) -> Nanos {
+        self.end().saturating_sub(((1.0 - share) * self.span() as f64) as Nanos)
     }
 
     /// How much time the view shows.

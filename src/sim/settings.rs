@@ -267,6 +267,12 @@ impl Settings {
         self.limit.window().nanos()
     }
 
+    /// Whether anything is set beyond the rate, the first limit and the lanes shown.
+    pub fn is_advanced(&self) -> bool {
+        let Self { rate, limit, size, shown, .. } = *self;
+        *self != Self { rate, limit, size, shown, ..Self::default() }
+    }
+
     /// Whether requests travel to a store.
     pub fn has_store(&self) -> bool {
         self.sharing != Sharing::Separate

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::Nanos;
+use crate::{Nanos, setting::period::MILLISECOND};
 
 /// A stretch of time laid over a row of pixels.
 ///
@@ -45,7 +45,7 @@ impl Viewport {
     }
 
     /// The time at which pixel `x` begins, or zero before the run.
-    pub fn time_at(&self, x: i32) -> Nanos {
+    fn time_at(&self, x: i32) -> Nanos {
         ((self.left + i64::from(x)).max(0) as u64).saturating_mul(self.nanos_per_pixel)
     }
 
@@ -62,6 +62,14 @@ impl Viewport {
         let step = steps.find(|&step| step >= least).unwrap_or(least);
         let Range { start, end } = self.times();
         (start.div_ceil(step)..end.div_ceil(step)).map(move |index| index * step)
+    }
+
+    /// Round times to label: boundaries or, when zoomed in between them, whole milliseconds.
+    pub fn labels(&self, window: Nanos, min_gap: i32) -> impl Iterator<Item = Nanos> + use<> {
+        let is_zoomed_in = window > self.nanos_per_pixel * self.width as u64 / 2;
+        // Labels just outside still reach into the view.
+        let wider = Self { left: self.left - i64::from(min_gap), ..self.extended(2 * min_gap) };
+        wider.boundaries(if is_zoomed_in { MILLISECOND } else { window }, min_gap)
     }
 
     /// Where `at` falls in columns of `pitch` pixels, which are fixed to time as pixels are.

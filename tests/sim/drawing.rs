@@ -8,7 +8,7 @@ use crate::{MS, S, run};
 #[test]
 fn few_requests_are_a_tick_each() {
     let simulation = run("", S);
-    let bars = Bars::new(simulation.history(), Viewport::new(S - 1, S, 1_000), 2, 0);
+    let bars = Bars::new(&simulation, Viewport::new(S - 1, S, 1_000), 2);
     let refused = bars.of(FixedWindow, Series::Arriving(Fate::Refused));
     assert_eq!(refused.iter().map(|bar| bar.left + 1).collect::<Vec<_>>(), [714, 785, 857, 928]);
 }
@@ -16,9 +16,9 @@ fn few_requests_are_a_tick_each() {
 #[test]
 fn many_requests_are_a_few_bands_in_the_right_place() {
     let simulation = run("rate=100000&limit=40000", S);
-    let bars = Bars::new(simulation.history(), Viewport::new(S - 1, S, 1_000), 2, 0);
+    let bars = Bars::new(&simulation, Viewport::new(S - 1, S, 1_000), 2);
     let accepted = bars.of(FixedWindow, Series::Arriving(Fate::Accepted));
-    assert!(bars.is_dense() && accepted.len() < 60, "{}", accepted.len());
+    assert!(accepted.len() < 10, "{}", accepted.len());
     assert_eq!(accepted[0].left, 0);
     assert!(accepted.last().unwrap().right.abs_diff(400) <= 6);
 }

@@ -56,9 +56,9 @@ fn a_band_is_explained_by_its_counts() {
 fn the_outcome_follows_the_settings_and_outlasts_the_scenario() {
     let mut player = Player::new(settings("limit=50&rate=100"));
     player.play(Scenario::BoundaryBurst);
-    assert!(Status::of(&player).unwrap().detail.ends_with("strikes in 1.9 s."));
+    assert!(Status::of(&player).detail.ends_with("strikes in 1.9 s."));
     (0..100).for_each(|_| player.tick(200 * MS, || false));
-    let Status { lead, detail, .. } = Status::of(&player).unwrap();
+    let Status { lead, detail, .. } = Status::of(&player);
     assert_eq!(lead, "The fixed window let 100 through within 1 s, twice its limit of 50.");
     assert!(detail.contains("token bucket 59, sliding log 50, sliding counter 55."), "{detail}");
 }

@@ -108,12 +108,19 @@ pub fn holding(simulation: &Simulation, algorithm: Algorithm) -> (String, u64) {
 }
 
 /// What the store has cost a lane's requests on average: round trips, and added latency.
-pub fn overhead(lane: &Lane) -> [String; 2] {
+pub fn overhead(lane: &Lane) -> String {
     let (requests, overhead) = ((lane.accepted() + lane.rejected()).max(1), lane.overhead());
     let trips = match (overhead.trips, overhead.trips * 100 / requests) {
-        (1.., 0) => "under 0.01 trips".into(),
+        (1.., 0) => "<0.01 trips".into(),
         (_, 100) => counted(1, "trip"),
         (_, hundredths) => format!("{} trips", decimal(hundredths, 2)),
     };
-    [trips, format!("+{}", span((overhead.latency / u128::from(requests)) as u64))]
+    format!("{trips}, +{} per request", span((overhead.latency / u128::from(requests)) as u64))
+}
+
+/// A lane's totals on one line.
+pub fn totals(lane: &Lane) -> String {
+    let [peak, limit, accepted, rejected] =
+        [lane.peak().count, lane.limit().count(), lane.accepted(), lane.rejected()].map(grouped);
+    format!("peak {peak} against a limit of {limit}; {accepted} accepted, {rejected} rejected")
 }

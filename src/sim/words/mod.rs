@@ -5,7 +5,7 @@ mod explanation;
 mod number;
 mod status;
 
-pub use algorithm::{Traits, contract, holding, overhead, traits};
+pub use algorithm::{Traits, contract, holding, overhead, totals, traits};
 pub use explanation::Explanation;
 pub use number::{clock, counted, decimal, grouped, span};
 pub use status::{Status, heading};

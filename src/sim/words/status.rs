@@ -16,13 +16,20 @@ pub struct Status {
 }
 
 impl Status {
-    /// The status, or `None` if no scenario has been played.
-    pub fn of(player: &Player) -> Option<Self> {
+    /// What to say about `player`. Before any scenario, that is an invitation.
+    pub fn of(player: &Player) -> Self {
         let simulation = player.simulation();
         if let Some((script, _)) = simulation.result(Algorithm::FixedWindow) {
-            return Some(Self::outcome(simulation, script));
+            return Self::outcome(simulation, script);
         }
-        let script = simulation.script()?;
+        let Some(script) = simulation.script() else {
+            return Self {
+                lead: "Every limiter below gets the very same requests.".into(),
+                detail: "Press the blue button to see a fixed window let twice its limit through."
+                    .into(),
+                is_outcome: false,
+            };
+        };
         let (lead, detail) = match script.first_at.saturating_sub(simulation.now()) {
             0 => (
                 "Sending…",
@@ -38,7 +45,7 @@ impl Status {
                 )
             }
         };
-        Some(Self { lead: lead.into(), detail, is_outcome: false })
+        Self { lead: lead.into(), detail, is_outcome: false }
     }
 
     fn outcome(simulation: &Simulation, script: &Script) -> Self {

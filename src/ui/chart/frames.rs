@@ -1,0 +1,165 @@
+//! The animation loop. Most frames only slide the canvases, which are drawn a little too wide.
+
+use leptos::{
+    html::{Canvas, Div},
+    prelude::*,
+};
+use web_sys::HtmlCanvasElement;
+
+use super::{
+    paint::Painter,
+    palette::Palette,
+    strips::{AXIS_HEIGHT, LANE_HEIGHT, Strips},
+};
+use crate::{
+    Algorithm, Nanos,
+    sim::Viewport,
+    ui::{
+        browser::{self, Media},
+        model::Model,
+    },
+};
+
+/// The elements that the loop draws on.
+#[derive(Clone, Copy)]
+pub struct Canvases {
+    pub lanes: [NodeRef<Canvas>; Algorithm::ALL.len()],
+    pub axis: NodeRef<Canvas>,
+    /// As wide as the visible part of each canvas.
+    pub ruler: NodeRef<Div>,
+}
+
+impl Canvases {
+    pub fn new() -> Self {
+        Self {
+            lanes: Algorithm::ALL.map(|_| NodeRef::new()),
+            axis: NodeRef::new(),
+            ruler: NodeRef::new(),
+        }
+    }
+}
+
+/// Plays the model and keeps the canvases true to it, until the view is unmounted.
+pub fn run(model: Model, canvases: Canvases) {
+    let width = StoredValue::new(0.0);
+    canvases
+        .ruler
+        .on_load(move |ruler| browser::watch_width(&ruler, move |it| width.set_value(it)));
+    let mut frames = Frames {
+        model,
+        canvases,
+        is_dark: Media::new("(prefers-color-scheme: dark)"),
+        wants_calm: Media::new("(prefers-reduced-motion: reduce)"),
+        palette: None,
+        last_frame: None,
+        last_refresh: 0.0,
+        drawn: None,
+        offset: 0,
+    };
+    browser::every_frame(move |time| frames.on_frame(time, width.get_value()));
+}
+
+struct Frames {
+    model: Model,
+    canvases: Canvases,
+    is_dark: Media,
+    wants_calm: Media,
+    palette: Option<(bool, Palette)>,
+    last_frame: Option<f64>,
+    last_refresh: f64,
+    drawn: Option<(Content, Viewport)>,
+    offset: i32,
+}
+
+/// All that a drawing depends on, apart from its place in time.
+#[derive(Clone, Copy, PartialEq)]
+struct Content {
+    offered: u64,
+    actions: u64,
+    selected: Option<u64>,
+    leaky_peak: u64,
+    is_dark: bool,
+    width: f64,
+    pixel_ratio: f64,
+}
+
+impl Frames {
+    fn on_frame(&mut self, time: f64, width: f64) {
+        let elapsed = time - self.last_frame.replace(time).unwrap_or(time);
+        {
+            let mut player = self.model.player_mut();
+            player.turns_pages = self.wants_calm.matches();
+            player.windows_in_view = if width < NARROW { 3 } else { 5 };
+            let deadline = browser::now() + SIMULATION_BUDGET_MS;
+            player.tick((elapsed * 1e6) as Nanos, || browser::now() > deadline);
+        }
+        let has_drawn = width > 0.0 && self.show(width);
+        // Text costs a layout, which is cheapest in a frame that paints anyway.
+        let refresh_after = if has_drawn { REFRESH_MS } else { 2.0 * REFRESH_MS };
+        if time - self.last_refresh >= refresh_after {
+            self.last_refresh = time;
+            self.model.refresh();
+        }
+    }
+
+    /// Slides the canvases, and returns whether they had to be drawn again first.
+    fn show(&mut self, width: f64) -> bool {
+        let player = self.model.player();
+        let (simulation, pixel_ratio) = (player.simulation(), window().device_pixel_ratio());
+        let content = Content {
+            offered: simulation.offered(),
+            actions: self.model.actions(),
+            selected: player.selected().map(|(id, _)| id),
+            leaky_peak: simulation.lane(Algorithm::LeakyBucket).peak().count,
+            is_dark: self.is_dark.matches(),
+            width,
+            pixel_ratio,
+        };
+        let view = Viewport::new(player.end(), player.span(), (width * pixel_ratio) as i32);
+        let drawn = self.drawn.filter(|(drawn, _)| *drawn == content);
+        let offset = drawn.and_then(|(_, drawn)| drawn.offset_of(&view));
+
+        let canvases = || {
+            let lanes = simulation
+                .settings()
+                .shown()
+                .map(|it| (Some(it), self.canvases.lanes[it as usize]));
+            let all = lanes.chain([(None, self.canvases.axis)]);
+            all.filter_map(|(algorithm, canvas)| Some((algorithm, canvas.get_untracked()?)))
+        };
+        if offset.is_none() {
+            self.palette.take_if(|(is_dark, _)| *is_dark != content.is_dark);
+            let (_, palette) =
+                *self.palette.get_or_insert_with(|| (content.is_dark, Palette::read()));
+            let view = view.extended((SLACK * pixel_ratio) as i32);
+            let strips = Strips::new(&player, view, pixel_ratio, palette);
+            for (algorithm, canvas) in canvases() {
+                let height = if algorithm.is_some() { LANE_HEIGHT } else { AXIS_HEIGHT };
+                let painter =
+                    Painter::on(&canvas, view.width(), height, pixel_ratio, palette.paper);
+                match algorithm {
+                    Some(algorithm) => strips.draw_lane(&painter, algorithm),
+                    None => strips.draw_axis(&painter),
+                }
+            }
+            self.drawn = Some((content, view));
+        }
+        if std::mem::replace(&mut self.offset, offset.unwrap_or(0)) != self.offset {
+            let slide = format!("translateX({}px)", f64::from(-self.offset) / pixel_ratio);
+            canvases().for_each(|(_, canvas)| set_transform(&canvas, &slide));
+        }
+        offset.is_none()
+    }
+}
+
+fn set_transform(canvas: &HtmlCanvasElement, value: &str) {
+    _ = web_sys::HtmlElement::style(canvas).set_property("transform", value);
+}
+
+/// Leaves a third of a 60 Hz frame for drawing.
+const SIMULATION_BUDGET_MS: f64 = 11.0;
+/// Digits that change faster than this cannot be read.
+const REFRESH_MS: f64 = 125.0;
+/// The CSS pixels drawn beyond the right edge, to slide into.
+const SLACK: f64 = 48.0;
+const NARROW: f64 = 520.0;
