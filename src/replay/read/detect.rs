@@ -1,6 +1,7 @@
 //! Finds a file's layout, header and time from its first lines, by trying each layout on them.
 
 use super::{
+    clients::is_address,
     json,
     layout::{Layout, Split, Splitter},
     lines::Line,
@@ -45,7 +46,9 @@ struct Row {
 /// The layout that finds a time in the most lines. Among equals, one with a header wins.
 pub(super) fn detect(head: &[Line]) -> Option<Shape> {
     let mut best: Option<Shape> = None;
-    for layout in LAYOUTS {
+    let layouts =
+        if json::opens_document(&head.first()?.1) { &[Layout::Json][..] } else { &LAYOUTS };
+    for &layout in layouts {
         let Some(shape) = try_layout(layout, head) else { continue };
         // These two never match by accident, however many other lines lie between.
         if matches!(layout, Layout::Json | Layout::Combined) && shape.rows.len() * 10 >= head.len()
@@ -82,6 +85,41 @@ fn try_layout(layout: Layout, head: &[Line]) -> Option<Shape> {
         _ => Vec::new(),
     };
     let mut rows = split_rows(layout, &keys, head);
+    let counts = count_times(&rows);
+    let &(commonest, most) = counts.iter().rev().max_by_key(|(_, count)| count)?;
+    let dated = || rows.iter().filter(|row| row.times.contains(&commonest));
+    let typical = dated().nth(most / 2)?;
+    let line_of = |row: &Row| &head[head.partition_point(|(line, _)| *line < row.line)];
+
+    let (format, known) = format_of(layout, typical, &line_of(typical).1)?;
+    let mut names: Vec<_> =
+        keys.into_iter().chain(known.split_whitespace().map(String::from)).collect();
+    let header = if names.is_empty() { header(&rows, typical, commonest) } else { None };
+    let width = match header {
+        Some(row) => {
+            names.extend(row.values.iter().map(|name| names::shown(name)));
+            typical.values.len()
+        }
+        None if format == Format::Columns && !is_plainly_columns(typical, commonest) => {
+            return None;
+        }
+        None => dated().map(|row| row.values.len()).max()?,
+    };
+    let names = names::complete(names, width);
+    let header = header.map(|row| Header { line: line_of(row).clone(), columns: names.len() });
+
+    let common =
+        counts.into_iter().filter(|&(time, count)| count * 2 > most && time.main < names.len());
+    let rank = |field: usize| (Role::Time.rank(&names[field]).unwrap_or(usize::MAX), field);
+    let (time, _) = common.min_by_key(|(time, _)| rank(time.main))?;
+    let first = header.as_ref().map_or(0, |header| header.line.0);
+    rows.retain(|row| row.line > first && row.times.contains(&time));
+    let rows = rows.into_iter().map(|row| row.values).collect();
+    Some(Shape { layout, format, names, header, time, rows })
+}
+
+/// In how many rows each field holds a time.
+fn count_times(rows: &[Row]) -> Vec<(TimeFields, usize)> {
     let mut counts: Vec<(TimeFields, usize)> = Vec::new();
     for &time in rows.iter().flat_map(|row| &row.times) {
         match counts.iter_mut().find(|(known, _)| *known == time) {
@@ -89,39 +127,19 @@ fn try_layout(layout: Layout, head: &[Line]) -> Option<Shape> {
             None => counts.push((time, 1)),
         }
     }
-    let &(commonest, most) = counts.iter().rev().max_by_key(|(_, count)| count)?;
-    let dated = || rows.iter().filter(|row| row.times.contains(&commonest));
-    let typical = dated().nth(most / 2)?;
-    let width = dated().map(|row| row.values.len()).max()?;
+    counts
+}
 
-    let (format, known) = format_of(layout, typical)?;
-    let header =
-        if known.is_empty() && keys.is_empty() { header(&rows, typical, commonest) } else { None };
-    let given = match header {
-        Some(row) => row.values.iter().map(|name| names::shown(name)).collect(),
-        None => keys.into_iter().chain(known.split_whitespace().map(String::from)).collect(),
-    };
-    let names = names::complete(given, width);
-    let is_split = |delimiter| {
-        head.iter().any(|(line, text)| *line == typical.line && text.contains(&delimiter))
-    };
-    if matches!(layout, Layout::Delimited(delimiter) if !is_split(delimiter)) {
-        return None;
-    }
-    let header = header.and_then(|row| {
-        let line = head.iter().find(|(number, _)| *number == row.line)?.clone();
-        Some(Header { line, columns: names.len() })
-    });
-
-    let candidates = counts.into_iter().filter(|&(_, count)| count * 2 > most);
-    let rank =
-        |time: &TimeFields| (Role::Time.rank(&names[time.main]).unwrap_or(usize::MAX), time.main);
-    let time =
-        candidates.map(|(time, _)| time).filter(|time| time.main < names.len()).min_by_key(rank)?;
-    let first = header.as_ref().map_or(0, |header| header.line.0);
-    rows.retain(|row| row.line > first && row.times.contains(&time));
-    let rows = rows.into_iter().map(|row| row.values).collect();
-    Some(Shape { layout, format, names, header, time, rows })
+/// Any text has spaces, so words with no header need an address, or to be just a time and a name.
+fn is_plainly_columns(row: &Row, time: TimeFields) -> bool {
+    let last_of_time = time.clock.unwrap_or(time.main).max(time.main);
+    let next = row.values.get(last_of_time + 1).map_or(&[][..], Vec::as_slice);
+    let may_be_zone = next.len() <= 4 && next.iter().all(u8::is_ascii_uppercase);
+    let is_name = !may_be_zone && !next.iter().any(|byte| b",;|".contains(byte));
+    let is_pair =
+        row.values.len() == 2 + usize::from(time.clock.is_some()) && (next.is_empty() || is_name);
+    let has_address = row.values.iter().any(|value| is_address(value));
+    !matches!(next, b"AM" | b"PM") && (is_pair || has_address)
 }
 
 fn split_rows(layout: Layout, keys: &[String], head: &[Line]) -> Vec<Row> {
@@ -161,7 +179,7 @@ fn times(values: &[Vec<u8>], parser: &mut TimeParser) -> Vec<TimeFields> {
 }
 
 /// The format that a typical row is in, and the names that it gives its fields.
-fn format_of(layout: Layout, row: &Row) -> Option<(Format, &'static str)> {
+fn format_of(layout: Layout, row: &Row, text: &[u8]) -> Option<(Format, &'static str)> {
     let value = |field: usize| row.values.get(field).map_or(&[][..], Vec::as_slice);
     let has_time = |main| row.times.contains(&TimeFields { main, clock: None });
     let is_balancer = |names: &'static str| {
@@ -174,6 +192,7 @@ fn format_of(layout: Layout, row: &Row) -> Option<(Format, &'static str)> {
         Layout::Combined if !has_time(2) => return None,
         Layout::Combined => (Format::Combined, spaced::combined_names(&row.values)),
         Layout::Whole => (Format::Timestamps, ""),
+        Layout::Delimited(delimiter) if !text.contains(&delimiter) => return None,
         Layout::Delimited(b'\t') => (Format::Tsv, ""),
         Layout::Delimited(_) => (Format::Csv, ""),
         Layout::Spaced => match spaced::BALANCERS.into_iter().find_map(is_balancer) {

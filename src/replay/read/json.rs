@@ -30,6 +30,15 @@ impl Json {
     }
 }
 
+/// Whether a file's first line opens an array or an indented object.
+pub(super) fn opens_document(line: &[u8]) -> bool {
+    match line.trim_ascii() {
+        b"[" | b"{" => true,
+        [b'[', rest @ ..] => rest.trim_ascii_start().starts_with(b"{"),
+        _ => false,
+    }
+}
+
 /// The names of the fields in `lines`, each once.
 pub(super) fn names<'a>(lines: impl Iterator<Item = &'a [u8]>, most: usize) -> Vec<String> {
     let mut names = Vec::new();

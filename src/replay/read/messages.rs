@@ -1,6 +1,6 @@
 //! Sentences about what reading assumed, left out or could not do.
 
-use super::{lines::Line, names::excerpt};
+use super::{json, lines::Line, names::excerpt};
 use crate::replay::protocol::Summary;
 
 /// Why no layout fits a file that starts with `head`, which has a line that is not blank.
@@ -10,17 +10,20 @@ pub(super) fn not_a_log(head: &[Line]) -> String {
     if first.iter().take(64).any(|&byte| byte < 9) {
         return "it is binary, or UTF-16 with no byte-order mark; save it as UTF-8 text".to_owned();
     }
-    if first == b"[" || first == b"{" || first.starts_with(b"[{") {
+    if json::opens_document(first) {
         let cure = "put one object on each line, as jq -c '.[]' does";
         return format!("it is one JSON document, not JSON lines; {cure}");
     }
-    let second = lines.next().map(|(_, text)| format!(" and \"{}\"", excerpt(text)));
+    let first = excerpt(first);
+    let cause = match lines.next().map(|(_, text)| excerpt(text)) {
+        Some(second) => {
+            format!("its first lines hold no request; they begin with \"{first}\" and \"{second}\"")
+        }
+        None => format!("it has only the line \"{first}\", which is no request"),
+    };
     format!(
-        "no request with a time was found in its first lines, which begin with \"{}\"{}. A time \
-         needs a date and a time of day, such as 2024-03-01T10:00:00Z or 01/Mar/2024:10:00:00 \
-         +0000, or is in Unix seconds, milliseconds, microseconds or nanoseconds",
-        excerpt(first),
-        second.unwrap_or_default()
+        "{cause}. A request needs a time: a date and a time of day, such as 2024-03-01T10:00:00Z or \
+         01/Mar/2024:10:00:00 +0000, or Unix seconds, milliseconds, microseconds or nanoseconds"
     )
 }
 

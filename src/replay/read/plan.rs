@@ -5,7 +5,7 @@ use super::{
     detect::{Shape, TimeFields},
     layout::Layout,
     names::{self, Role},
-    number,
+    number::is_number,
     record::{Record, is_missing},
 };
 use crate::replay::protocol::{Choices, Fields, Pick};
@@ -22,12 +22,11 @@ pub(super) struct Plan {
 impl Plan {
     pub(super) fn detected(shape: &Shape) -> Self {
         let client = peer(shape).or_else(|| named(shape, Role::Identity));
-        let is_cost = |&field: &usize| shape.column(field).any(|value| number::cost(value).is_ok());
         Self {
             time: shape.time,
-            client: client.or_else(|| named(shape, Role::Forwarded)),
+            client: client.or_else(|| named(shape, Role::Forwarded)).or_else(|| only_word(shape)),
             peer: None,
-            cost: named(shape, Role::Cost).filter(is_cost),
+            cost: named(shape, Role::Cost),
             path: named(shape, Role::Path)
                 .or_else(|| mostly(shape, |value| value.starts_with(b"/")).next()),
         }
@@ -40,6 +39,8 @@ impl Plan {
             if main != self.time.main && Some(main) != self.time.clock {
                 self.time = TimeFields { main, clock: None };
             }
+        } else if let Some(doubt) = doubt_about_time(shape) {
+            return Err(doubt);
         }
         for (field, pick) in [(&mut self.client, &choices.client), (&mut self.cost, &choices.cost)]
         {
@@ -77,6 +78,19 @@ impl Plan {
     }
 }
 
+/// An id or a size can pass for a Unix time, when the field named as the time cannot be read.
+fn doubt_about_time(shape: &Shape) -> Option<String> {
+    let found = &shape.names[shape.time.main];
+    let is_guess = Role::Time.rank(found).is_none() && shape.column(shape.time.main).all(is_number);
+    let named = named(shape, Role::Time).filter(|_| is_guess)?;
+    let value = names::excerpt(shape.column(named).next()?);
+    let [named, found] = [&shape.names[named], found].map(|name| names::excerpt(name.as_bytes()));
+    Some(format!(
+        "\"{value}\" in field \"{named}\" is not a time; if field \"{found}\" holds the time, \
+         choose it"
+    ))
+}
+
 fn find(shape: &mut Shape, name: &str) -> Result<usize, String> {
     let name = name.trim();
     let exact = shape.names.iter().position(|known| known == name);
@@ -99,6 +113,15 @@ fn peer(shape: &Shape) -> Option<usize> {
         !names::is_server(name) && Role::Forwarded.rank(name).is_none()
     };
     named(shape, Role::Peer).or_else(|| mostly(shape, is_address).find(is_clients))
+}
+
+/// With no header to go by, the one word beside each time is its client.
+fn only_word(shape: &Shape) -> Option<usize> {
+    let is_pair = shape.names.len() == 2 + usize::from(shape.time.clock.is_some());
+    let is_unnamed = shape.header.is_none() && shape.layout != Layout::Json;
+    mostly(shape, |value| !is_number(value) && !value.starts_with(b"/"))
+        .find(|&field| field != shape.time.main && Some(field) != shape.time.clock)
+        .filter(|_| is_pair && is_unnamed)
 }
 
 /// The best-named field for a role, of those that have a value.

@@ -50,6 +50,13 @@ pub(super) fn split(line: &[u8], first: usize, record: &mut Record) {
 /// Splits `address ident user [time] "request" ...`, whatever a collector has put in front of it.
 #[inline]
 pub(super) fn split_combined(line: &[u8], record: &mut Record) -> Option<()> {
+    // Text copied from a web page has no-break spaces.
+    let respaced = || String::from_utf8_lossy(line).replace('\u{a0}', " ");
+    split_plain(line, record).or_else(|| split_plain(respaced().as_bytes(), record))
+}
+
+#[inline]
+fn split_plain(line: &[u8], record: &mut Record) -> Option<()> {
     let opens_time = |&at: &usize| {
         let follows_space = at > 0 && matches!(line[at - 1], b' ' | b'\t');
         follows_space
