@@ -28,6 +28,7 @@ impl Log {
             first_rejected_at,
         };
         Outcome {
+            policies: policies.to_vec(),
             requests: self.request_count(),
             clients: self.clients().len() as u64,
             totals,

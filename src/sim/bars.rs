@@ -95,7 +95,13 @@ impl<'a> Bars<'a> {
             match ticks.last_mut() {
                 Some(tick) if (tick.left, tick.right) == (left, right) => tick.pile += requests,
                 _ if right < 0 || left > self.view.width() => {}
-                _ => ticks.push(Bar { left, right, height: 1.0, pile: requests }),
+                previous => {
+                    // Crowded ticks slim down, so that they can still be told apart.
+                    if let Some(tick) = previous.filter(|tick| tick.left < left) {
+                        tick.right = tick.right.min(left - 1).max(tick.left + 1);
+                    }
+                    ticks.push(Bar { left, right, height: 1.0, pile: requests });
+                }
             }
         }
         ticks

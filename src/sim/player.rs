@@ -1,4 +1,4 @@
-use std::{ops::Range, rc::Rc};
+use std::{ops::Range, sync::Arc};
 
 use super::{Fate, History, Mark, Peak, Preset, Request, Scenario, Settings, Simulation};
 use crate::{
@@ -31,7 +31,7 @@ impl Player {
             simulation: Simulation::new(settings),
             speed: 1.0,
             turns_pages: false,
-            windows_in_view: 5,
+            windows_in_view: 4,
             is_paused: false,
             achieved_share: 1.0,
             scrolled_to: None,
@@ -153,13 +153,9 @@ impl Player {
     }
 
     /// Shows recorded requests, paused on the first refusal from `focus` on or else on `focus`.
-    pub fn open(&mut self, requests: Rc<[Request]>, focus: Nanos) {
-        // Half of the history goes to what follows the focus.
-        let ahead = requests.partition_point(|request| request.at < focus) + History::CAPACITY / 2;
-        let last = requests.get(ahead).or(requests.last()).map_or(0, |request| request.at);
-        let end = requests.get(ahead).map_or(last + self.simulation.settings().window(), |_| last);
+    pub fn open(&mut self, requests: Arc<[Request]>, focus: Nanos) {
         self.simulation.restart_on(requests);
-        self.simulation.run_until(end);
+        self.simulation.seek(focus);
         self.reset_view();
         self.select_at(focus);
         if !self.selected().is_some_and(|(_, mark)| has_refusal(mark)) {
@@ -200,6 +196,7 @@ impl Player {
 
     fn select_where(&mut self, direction: Direction, is_wanted: &dyn Fn(&Mark) -> bool) {
         self.is_paused = true;
+        self.simulation.seek(self.selected().map_or(self.end(), |(_, mark)| mark.first.at));
         let (history, ids) = (self.history(), self.history().ids());
         let is_wanted = |id: &u64| history.get(*id).is_some_and(is_wanted);
         let found = match (self.selected(), direction) {
@@ -247,6 +244,7 @@ impl Player {
     }
 
     fn scroll_to(&mut self, end: Nanos) {
+        self.simulation.seek(end.saturating_sub(self.span() / 2));
         let kept = self.kept_times();
         self.is_paused = true;
         self.scrolled_to = Some(end.max(kept.start + self.span() / 2).min(kept.end));

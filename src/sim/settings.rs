@@ -297,6 +297,12 @@ impl Settings {
         if toggled.shown.contains(&true) { toggled } else { self }
     }
 
+    /// These settings with no fleet and no store, as a log is replayed.
+    #[must_use]
+    pub fn on_one_server(self) -> Self {
+        Self { servers: 1, sharing: Sharing::Separate, ..self }
+    }
+
     pub(super) fn has_same_traffic(&self, other: &Self) -> bool {
         (self.rate, self.shape) == (other.rate, other.shape)
     }

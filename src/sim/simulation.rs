@@ -1,4 +1,4 @@
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{
     Balancer, History, Lane, Mark, Peak, Scenario, Script, Settings, fleet::Fleet,
@@ -42,7 +42,7 @@ pub struct Simulation {
 enum Source {
     Background(Background),
     Script(Script),
-    Recording { requests: Rc<[Request]>, next: usize },
+    Recording { requests: Arc<[Request]>, next: usize },
 }
 
 impl Simulation {
@@ -73,9 +73,23 @@ impl Simulation {
     }
 
     /// Restarts on recorded requests, sorted by time, in place of the background traffic.
-    pub fn restart_on(&mut self, requests: Rc<[Request]>) {
+    pub fn restart_on(&mut self, requests: Arc<[Request]>) {
         self.restart();
         self.switch_to(Source::Recording { requests, next: 0 });
+    }
+
+    /// Makes the history of a recording hold `at`, by playing on or playing again.
+    pub(super) fn seek(&mut self, at: Nanos) {
+        let Source::Recording { requests, .. } = &self.source else { return };
+        let requests = requests.clone();
+        let ids = self.history.ids();
+        if ids.start > 0 && self.history.get(ids.start).is_some_and(|oldest| oldest.first.at > at) {
+            self.restart_on(requests.clone());
+        }
+        // Half of the history goes to what follows.
+        let ahead = requests.partition_point(|request| request.at < at) + History::CAPACITY / 2;
+        let end = requests.last().map_or(0, |last| last.at + self.settings.window());
+        self.run_until(requests.get(ahead).map_or(end, |request| request.at + 1));
     }
 
     /// Takes new settings. Other traffic meets the same limiters; other limiters start a new run.

@@ -67,7 +67,18 @@ impl Media {
     pub fn matches(&self) -> bool {
         self.0.as_ref().is_some_and(MediaQueryList::matches)
     }
+
+    /// Calls `on_change` whenever the answer changes, until the view is unmounted.
+    #[cfg(feature = "replay-view")]
+    pub fn watch(self, on_change: impl Fn() + 'static) {
+        let Some(list) = self.0 else { return };
+        let callback = Closure::<dyn Fn()>::new(on_change);
+        list.set_onchange(Some(callback.as_ref().unchecked_ref()));
+        until_unmounted((list, callback), |(list, _)| list.set_onchange(None));
+    }
 }
+
+pub const DARK: &str = "(prefers-color-scheme: dark)";
 
 /// Real time in milliseconds.
 pub fn now() -> f64 {
@@ -80,6 +91,18 @@ pub fn download(name: &str, url: &str) {
     link.set_href(url);
     link.set_download(name);
     link.click();
+}
+
+/// Saves `text` as a file.
+#[cfg(feature = "replay-view")]
+pub fn download_text(name: &str, text: &str) {
+    use web_sys::{Blob, Url};
+
+    let blob = Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into()));
+    if let Ok(url) = blob.and_then(|blob| Url::create_object_url_with_blob(&blob)) {
+        download(name, &url);
+        _ = Url::revoke_object_url(&url);
+    }
 }
 
 pub fn create<T: JsCast>(tag: &str) -> T {

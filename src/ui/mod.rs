@@ -6,7 +6,11 @@ mod chart;
 mod controls;
 mod live;
 mod model;
+#[cfg(feature = "replay-view")]
+mod replay;
 mod takeaway;
 mod widgets;
 
 pub use live::live_view;
+#[cfg(feature = "replay-view")]
+pub use replay::replay_view;

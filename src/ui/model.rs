@@ -21,6 +21,7 @@ pub struct Model {
 impl Model {
     pub fn from_address(page: Page) -> Self {
         let (settings, errors) = address::read();
+        let settings = if page == Page::Replay { settings.on_one_server() } else { settings };
         let complaints = errors.iter().map(|error| format!("Left out of this link: {error}."));
         let model = Self {
             page,

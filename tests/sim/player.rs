@@ -63,7 +63,7 @@ fn the_view_follows_the_selection_into_the_past() {
         player.zoom(0.1);
     }
     player.set_paused(false);
-    assert_eq!((player.end(), player.span()), (20 * S, 5 * S));
+    assert_eq!((player.end(), player.span()), (20 * S, 4 * S));
 }
 
 #[test]
@@ -73,6 +73,18 @@ fn a_recording_opens_on_its_first_refusal() {
     player.open(times.map(|at| Request { at, cost: 1 }).collect(), 0);
     assert_eq!(selected_time(&player), 200 * S);
     assert_eq!(player.selected().unwrap().1.outcome(FixedWindow).count(Fate::Refused), 1);
+}
+
+#[test]
+fn a_recording_longer_than_the_history_scrolls_to_both_ends() {
+    let mut player = Player::new(settings(""));
+    player.open((0..40_000).map(|k| Request { at: k * 200 * MS, cost: 1 }).collect(), 0);
+    for (share, at) in [(1e4, 39_999 * 200 * MS), (-1e4, 0)] {
+        player.scroll(share);
+        player.select_at(at);
+        assert_eq!(selected_time(&player), at);
+        assert!(player.end().abs_diff(at) <= player.span());
+    }
 }
 
 #[test]

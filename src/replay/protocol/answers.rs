@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::text;
-use crate::{Algorithm, Nanos};
+use crate::{Algorithm, Nanos, Policy};
 
 /// A client of one reading of a log. Reading again may number them differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -21,6 +21,9 @@ pub struct Client {
 /// What some policies would have done to a log, with one state for each client.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outcome {
+    /// The policies that were asked about.
+    #[serde(with = "text::policies")]
+    pub policies: Vec<Policy>,
     /// The log's requests.
     pub requests: u64,
     /// The log's clients.

@@ -74,7 +74,7 @@ impl Status {
         let twice = if peak(star) == 2 * count { "twice" } else { "against" };
         let others = match others.is_empty() {
             true => String::new(),
-            false => format!("Same requests: {}. ", others.join(", ")),
+            false => format!("On the same requests: {}. ", others.join(", ")),
         };
         Self {
             lead: format!(

@@ -48,7 +48,7 @@ pub fn run(model: Model, canvases: Canvases) {
     let mut frames = Frames {
         model,
         canvases,
-        is_dark: Media::new("(prefers-color-scheme: dark)"),
+        is_dark: Media::new(browser::DARK),
         wants_calm: Media::new("(prefers-reduced-motion: reduce)"),
         palette: None,
         last_frame: None,
@@ -89,7 +89,7 @@ impl Frames {
         {
             let mut player = self.model.player_mut();
             player.turns_pages = self.wants_calm.matches();
-            player.windows_in_view = if width < NARROW { 3 } else { 5 };
+            player.windows_in_view = if width < NARROW { 3 } else { 4 };
             let deadline = browser::now() + SIMULATION_BUDGET_MS;
             player.tick((elapsed * 1e6) as Nanos, || browser::now() > deadline);
         }

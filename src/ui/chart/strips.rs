@@ -40,7 +40,7 @@ impl<'a> Strips<'a> {
             None => self.shade_peak(painter, algorithm),
         }
         painter.rect(0..self.view.width(), BASELINE..BASELINE + 1.0, rule.into());
-        self.draw_boundaries(painter, LANE_HEIGHT);
+        self.draw_boundaries(painter, TOP - 2.0..LANE_HEIGHT);
 
         let draw = |series, base, height: f64, colour| {
             self.draw_series(painter, algorithm, series, base, height, colour)
@@ -59,7 +59,7 @@ impl<'a> Strips<'a> {
     }
 
     pub fn draw_axis(&self, painter: &Painter) {
-        self.draw_boundaries(painter, 4.0);
+        self.draw_boundaries(painter, 0.0..4.0);
         self.draw_selection(painter, 4.0);
         let simulation = self.player.simulation();
         for at in self.view.labels(simulation.settings().window(), painter.px(76.0)) {
@@ -101,10 +101,10 @@ impl<'a> Strips<'a> {
         }
     }
 
-    fn draw_boundaries(&self, painter: &Painter, height: f64) {
+    fn draw_boundaries(&self, painter: &Painter, y: Range<f64>) {
         let window = self.player.simulation().settings().window();
         for x in self.view.boundaries(window, painter.px(8.0)).map(|at| self.view.x(at)) {
-            painter.rect(x..x + painter.px(1.0).max(1), 0.0..height, self.palette.rule.into());
+            painter.rect(x..x + painter.px(1.0).max(1), y.clone(), self.palette.rule.into());
         }
     }
 

@@ -1,0 +1,5 @@
+//! The page's replay view.
+
+fn main() {
+    leptos::mount::mount_to_body(ratelab::ui::replay_view);
+}
