@@ -47,7 +47,10 @@ impl RedisServer {
             node.run::<()>(&format!("CLUSTER SET-CONFIG-EPOCH {}", index + 1));
             node.run::<()>(&format!("CLUSTER ADDSLOTSRANGE {first} {}", end - 1));
             for peer in &nodes[..index] {
-                node.run::<()>(&format!("CLUSTER MEET 127.0.0.1 {} {}", peer.port, peer.second_port));
+                node.run::<()>(&format!(
+                    "CLUSTER MEET 127.0.0.1 {} {}",
+                    peer.port, peer.second_port
+                ));
             }
         }
         let agreed = |node: &Self| node.run::<String>("CLUSTER INFO").contains("cluster_state:ok");
@@ -133,7 +136,8 @@ impl RedisServer {
     }
 
     fn try_run<T: FromRedisValue>(&self, words: &[&str]) -> RedisResult<T> {
-        let mut connection = redis::Client::open(self.url())?.get_connection_with_timeout(PATIENCE)?;
+        let mut connection =
+            redis::Client::open(self.url())?.get_connection_with_timeout(PATIENCE)?;
         connection.set_read_timeout(Some(PATIENCE))?;
         redis::cmd(words[0]).arg(&words[1..]).query(&mut connection)
     }

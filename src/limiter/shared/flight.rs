@@ -182,7 +182,10 @@ impl<S: Store> Flight<S> {
     /// Answers every waiter without the store, so that none waits out a second deadline.
     fn abort(&mut self, error: &StoreError) {
         let shared = &self.shared;
-        shared.health.report(&shared.name, shared.sharing.outage, error);
+        // A key may be a secret, so it is logged only when somebody must go and look at its record.
+        let unreadable = matches!(error, StoreError::CorruptRecord | StoreError::NewerRecord(_));
+        let key = unreadable.then_some(self.key.as_str());
+        shared.health.report(&shared.name, shared.sharing.outage, key, error);
         let newcomers = lock(&shared.flights).remove(&self.id).unwrap_or_default();
         for Waiter { request, reply } in self.waiters.drain(..).chain(newcomers) {
             _ = reply.send(shared.answer_without_store(self.id, request, error.clone()));

@@ -32,12 +32,18 @@ impl Health {
     }
 
     /// Warns of a check that went without the store, at most once in [`WARN_EVERY`].
-    pub(super) fn report(&self, limiter: &str, outage: Outage, error: &StoreError) {
+    pub(super) fn report(
+        &self,
+        limiter: &str,
+        outage: Outage,
+        key: Option<&str>,
+        error: &StoreError,
+    ) {
         let mut status = lock(&self.0);
         if status.warned_at.is_none_or(|at| at.elapsed() >= WARN_EVERY) {
             (status.warned_at, status.alarmed) = (Some(Instant::now()), true);
             drop(status);
-            tracing::warn!(limiter, ?outage, %error, "rate limiting without the shared store");
+            tracing::warn!(limiter, ?outage, key, %error, "rate limiting without the shared store");
         }
     }
 

@@ -46,10 +46,10 @@ impl Known {
         now: Nanos,
     ) -> Decision {
         let alone = self.alone.get_or_insert_with(|| Box::new(policy.new_state()));
-        let refuses = |state| policy.refusal(state, now, request.cost()).is_some();
+        let remaining = |state| policy.peek(state, now, 0).remaining();
         if let Some(copy) = &self.copy
             && (alone.standing(policy, now) == Standing::Expired
-                || (refuses(&copy.state) && !refuses(alone)))
+                || remaining(&copy.state) < remaining(alone))
         {
             **alone = copy.state.clone();
         }

@@ -55,14 +55,10 @@ pub(super) enum Request {
 }
 
 impl Request {
-    fn cost(self) -> u64 {
-        if let Self::Check { cost } = self { cost } else { 1 }
-    }
-
     fn decide(self, policy: &Policy, state: &mut KeyState, now: Nanos) -> Decision {
         match self {
             Self::Check { cost } => policy.check(state, now, cost),
-            Self::Peek | Self::Reset => policy.peek(state, now, self.cost()),
+            Self::Peek | Self::Reset => policy.peek(state, now, 1),
         }
     }
 }
@@ -178,7 +174,7 @@ impl<S: Store> SharedLimiter for Arc<Shared<S>> {
         if request != Request::Reset
             && let Some(error) = self.health.outage()
         {
-            self.health.report(&self.name, self.sharing.outage, &error);
+            self.health.report(&self.name, self.sharing.outage, None, &error);
             return Answer::Ready(self.answer_without_store(id, request, error));
         }
         let (reply, answer) = oneshot::channel();
