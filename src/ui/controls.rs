@@ -1,70 +1,57 @@
 //! The inputs, each bound to one [`Setting`] through its text.
 
-use leptos::{ev::Event, prelude::*};
+use std::sync::Arc;
 
-use super::{model::Model, widgets::reactive};
-use crate::sim::{Scale, Setting};
+use leptos::{ev, prelude::*};
+
+use super::{
+    html::{Tag, live, tag},
+    model::Model,
+};
+use crate::{
+    http::HeaderMode,
+    sim::{Scale, Setting},
+};
 
 /// A slider over round values, beside a field that takes any value.
-pub fn slider(model: Model, setting: Setting, label: &'static str, unit: &'static str) -> AnyView {
-    let scale = std::sync::Arc::new(Scale::new(setting));
-    let (last, stops) = (scale.last().to_string(), scale.clone());
-    let position = model.readout(move |it| scale.position(it.simulation().settings()).to_string());
-    let spoken = model.readout(move |it| {
-        format!("{} {unit}", it.simulation().settings().effective_text(setting))
-    });
-    let slide = move |event: Event| {
-        model.set(setting, stops.stop(event_target_value(&event).parse().unwrap_or(0)));
-    };
-    view! {
-        <div class="slider">
-            <label for=setting.key()>{label}</label>
-            {input(model, setting, format!("{label}, exact value"), "")}
-            <span class="unit">{unit}</span>
-            <input
-                type="range"
-                id=setting.key()
-                min="0"
-                max=last
-                aria-valuetext=spoken
-                prop:value=position
-                on:input=slide
-            />
-        </div>
-    }
-    .into_any()
+pub fn slider(model: Model, setting: Setting, label: &'static str, unit: &'static str) -> Tag {
+    let scale = Arc::new(Scale::new(setting));
+    let stops = scale.clone();
+    let spoken = live(move || format!("{} {unit}", model.settings.get().effective_text(setting)));
+    let range = tag("input")
+        .attr("type", "range")
+        .attr("id", setting.key())
+        .attr("max", scale.last().to_string())
+        .attr("aria-valuetext", spoken)
+        .prop("value", move || scale.position(&model.settings.get()).into())
+        .on(ev::input, move |event| {
+            model.set(setting, stops.stop(event_target_value(&event).parse().unwrap_or(0)));
+        });
+    tag("div.slider")
+        .child(tag("label").attr("for", setting.key()).text(label))
+        .child(input(model, setting).attr("aria-label", format!("{label}, exact value")))
+        .child(tag("span.unit").text(unit))
+        .child(range)
 }
 
-pub fn field(model: Model, setting: Setting, label: &'static str, hint: &'static str) -> AnyView {
-    labelled(label, input(model, setting, label.into(), hint))
+pub fn field(model: Model, setting: Setting, label: &'static str, hint: &'static str) -> Tag {
+    labelled(label, input(model, setting).attr("placeholder", hint))
 }
 
-fn input(model: Model, setting: Setting, name: String, hint: &'static str) -> AnyView {
-    let is_number =
-        matches!(setting, Setting::Rate | Setting::Limit | Setting::Size | Setting::Servers);
-    // Not a memo: a rejected or emptied field must go back to the value in force.
-    let typed = Trigger::new();
-    let value = move || {
-        typed.track();
-        model.settings.get().effective_text(setting)
+fn input(model: Model, setting: Setting) -> Tag {
+    let input = match setting {
+        Setting::Rate | Setting::Limit | Setting::Size | Setting::Servers => {
+            tag("input").attr("type", "number").attr("step", "any")
+        }
+        _ => text_input(),
     };
-    let commit = move |event: Event| {
-        model.set(setting, &event_target_value(&event));
-        typed.notify();
-    };
-    view! {
-        <input
-            type=if is_number { "number" } else { "text" }
-            step=is_number.then_some("any")
-            aria-label=name
-            placeholder=hint
-            autocomplete="off"
-            spellcheck="false"
-            prop:value=value
-            on:change=commit
-        />
-    }
-    .into_any()
+    input
+        .prop("value", move || model.settings.get().effective_text(setting).into())
+        .on(ev::change, move |event| model.set(setting, &event_target_value(&event)))
+}
+
+pub fn text_input() -> Tag {
+    tag("input").attr("type", "text").attr("autocomplete", "off").attr("spellcheck", "false")
 }
 
 /// A drop-down of `(value, text)` options for one setting.
@@ -73,32 +60,47 @@ pub fn choice(
     setting: Setting,
     label: &'static str,
     options: &[(&str, &str)],
-) -> AnyView {
-    let value = model.readout(move |it| it.simulation().settings().text(setting));
-    select(label, options, value, Box::new(move |value| _ = model.set(setting, value)))
+) -> Tag {
+    let value = live(move || model.settings.get().text(setting));
+    select(label, options, value, Box::new(move |value| model.set(setting, value)))
 }
 
 /// A drop-down of `(value, text)` options.
 pub fn select(
     label: &'static str,
     options: &[(&str, &str)],
-    value: Memo<String>,
+    chosen: Memo<String>,
     choose: Box<dyn Fn(&str)>,
-) -> AnyView {
-    let options = options.iter().map(|&(own, text)| {
-        let (name, own) = (own.to_owned(), own.to_owned());
-        view! { <option value=name prop:selected=move || value.get() == own>{text.to_owned()}</option> }
+) -> Tag {
+    let options = options.iter().map(|&(value, text)| {
+        let value = value.to_owned();
+        tag("option")
+            .attr("value", value.clone())
+            .prop("selected", move || (chosen.get() == value).into())
+            .text(text.to_owned())
     });
-    let choose = move |event: Event| choose(&event_target_value(&event));
-    labelled(label, view! { <select on:change=choose>{options.collect_view()}</select> }.into_any())
+    let select = tag("select").on(ev::change, move |event| choose(&event_target_value(&event)));
+    labelled(label, select.children(options))
 }
 
-pub fn labelled(label: &'static str, control: AnyView) -> AnyView {
-    view! { <label class="field"><span>{label}</span>{control}</label> }.into_any()
+pub fn checkbox(
+    label: String,
+    is_checked: impl Fn() -> bool + Send + 'static,
+    toggle: impl Fn() + 'static,
+) -> Tag {
+    let input = tag("input")
+        .attr("type", "checkbox")
+        .prop("checked", move || is_checked().into())
+        .on(ev::change, move |_| toggle());
+    tag("label.switch").child(input).child(tag("span").text(label))
+}
+
+pub fn labelled(label: &'static str, control: Tag) -> Tag {
+    tag("label.field").child(tag("span").text(label)).child(control)
 }
 
 /// The sliders that set the first limit.
-pub fn limit_sliders(model: Model) -> [AnyView; 3] {
+pub fn limit_sliders(model: Model) -> [Tag; 3] {
     [
         slider(model, Setting::Limit, "Limit", "req"),
         slider(model, Setting::Window, "Window", ""),
@@ -107,25 +109,16 @@ pub fn limit_sliders(model: Model) -> [AnyView; 3] {
 }
 
 /// The fields for a second limit, a ban and the header mode.
-pub fn policy_fields(model: Model) -> [AnyView; 3] {
-    let modes = crate::http::HeaderMode::ALL.map(|mode| (mode.name(), mode.name()));
+pub fn policy_fields(model: Model) -> [Tag; 3] {
+    let modes = HeaderMode::ALL.map(|mode| (mode.name(), mode.name()));
     [
         field(model, Setting::Second, "Second limit", "such as 100/1m"),
-        field(model, Setting::Ban, "Ban (refusals / length)", "such as 5/10s"),
-        choice(model, Setting::Headers, "Response headers", &modes),
+        field(model, Setting::Ban, "Ban", "refusals/length: 5/10s"),
+        choice(model, Setting::Headers, "Headers", &modes),
     ]
 }
 
 /// Says what was wrong with a value.
-pub fn complaints(model: Model) -> impl IntoView {
-    let lines = move || {
-        model
-            .complaints
-            .get()
-            .into_iter()
-            .map(|line| view! { <p>{line}</p> })
-            .collect_view()
-            .into_any()
-    };
-    view! { <div class="complaints" role="alert">{reactive(lines)}</div> }
+pub fn complaints(model: Model) -> Tag {
+    tag("p.complaints").attr("role", "alert").text(live(move || model.complaints.get()))
 }

@@ -4,6 +4,7 @@ mod address;
 mod browser;
 mod chart;
 mod controls;
+mod html;
 mod live;
 mod model;
 #[cfg(feature = "replay-view")]

@@ -1,7 +1,15 @@
+use std::ops::{Deref, DerefMut};
+
 use leptos::prelude::*;
 
-use super::address::{self, Page};
-use crate::sim::{Player, Setting, Settings};
+use super::{
+    address::{self, Page},
+    html::live,
+};
+use crate::{
+    Algorithm,
+    sim::{Player, Setting, Settings},
+};
 
 /// The state that a view's components share. It is a handle, and free to copy.
 ///
@@ -12,7 +20,7 @@ pub struct Model {
     pub page: Page,
     pub settings: RwSignal<Settings>,
     /// What was wrong with the address, or with the last value typed.
-    pub complaints: RwSignal<Vec<String>>,
+    pub complaints: RwSignal<String>,
     player: StoredValue<Player, LocalStorage>,
     actions: StoredValue<u64>,
     refreshed: Trigger,
@@ -22,7 +30,7 @@ impl Model {
     pub fn from_address(page: Page) -> Self {
         let (settings, errors) = address::read();
         let settings = if page == Page::Replay { settings.on_one_server() } else { settings };
-        let complaints = errors.iter().map(|error| format!("Left out of this link: {error}."));
+        let complaints = errors.iter().map(|error| format!("Left out of this link: {error}.\n"));
         let model = Self {
             page,
             settings: RwSignal::new(settings),
@@ -35,18 +43,24 @@ impl Model {
         model
     }
 
-    /// Changes one setting, or says why not. Returns whether it did.
-    pub fn set(self, setting: Setting, text: &str) -> bool {
-        let changed = self.settings.get_untracked().with(setting, text);
-        match &changed {
-            Ok(settings) => self.configure(*settings),
-            Err(error) => self.complaints.set(vec![format!("Not changed: {error}.")]),
+    /// Changes one setting, or says why not.
+    pub fn set(self, setting: Setting, text: &str) {
+        match self.settings.get_untracked().with(setting, text) {
+            Ok(settings) => self.configure(settings),
+            Err(error) => {
+                self.complaints.set(format!("Not changed: {error}."));
+                // Puts the value in force back into the field.
+                self.settings.notify();
+            }
         }
-        changed.is_ok()
+    }
+
+    pub fn toggle_lane(self, algorithm: Algorithm) {
+        self.configure(self.settings.get_untracked().toggled(algorithm));
     }
 
     pub fn configure(self, settings: Settings) {
-        self.complaints.set(Vec::new());
+        self.complaints.set(String::new());
         self.settings.set(settings);
         self.act(|player| player.reconfigure(settings));
     }
@@ -67,30 +81,30 @@ impl Model {
         self.refreshed.notify();
     }
 
-    pub fn player(self) -> impl std::ops::Deref<Target = Player> {
+    pub fn player(self) -> impl Deref<Target = Player> {
         self.player.read_value()
     }
 
-    pub fn player_mut(self) -> impl std::ops::DerefMut<Target = Player> {
+    pub fn player_mut(self) -> impl DerefMut<Target = Player> {
         self.player.write_value()
     }
 
+    /// Text that is read off the player at each refresh.
+    pub fn readout(self, read: impl Fn(&Player) -> String + Send + Sync + 'static) -> Memo<String> {
+        live(move || read(&self.tracked_player()))
+    }
+
     /// A value that is read off the player at each refresh.
-    pub fn readout<T: PartialEq + Send + Sync + 'static>(
+    pub fn watch<T: PartialEq + Send + Sync + 'static>(
         self,
         read: impl Fn(&Player) -> T + Send + Sync + 'static,
     ) -> Memo<T> {
-        // Boxed, so that the download holds one copy of the memo's machinery for each type.
-        self.boxed_readout(Box::new(read))
+        Memo::new(move |_| read(&self.tracked_player()))
     }
 
-    fn boxed_readout<T: PartialEq + Send + Sync + 'static>(
-        self,
-        read: Box<dyn Fn(&Player) -> T + Send + Sync>,
-    ) -> Memo<T> {
-        Memo::new(move |_| {
-            self.refreshed.track();
-            read(&self.player())
-        })
+    /// The player, for a reader that must run again at each refresh.
+    pub fn tracked_player(self) -> impl Deref<Target = Player> {
+        self.refreshed.track();
+        self.player()
     }
 }

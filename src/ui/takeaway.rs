@@ -4,37 +4,30 @@ use leptos::prelude::*;
 
 use super::{
     controls::select,
+    html::{Tag, live, tag},
     model::Model,
-    widgets::{button, copy_button},
+    widgets::{copy_button, scroller},
 };
 use crate::{
     Algorithm,
     sim::{snippet, words::traits},
 };
 
-/// A link, a picture and the Rust for the `chosen` algorithm, with `more` buttons beside them.
-pub fn takeaway(model: Model, chosen: RwSignal<Algorithm>, more: Vec<AnyView>) -> AnyView {
+/// The link and the Rust for the `chosen` algorithm, with `more` buttons beside them.
+pub fn takeaway(model: Model, chosen: RwSignal<Algorithm>, more: Vec<Tag>) -> [Tag; 2] {
     let options = Algorithm::ALL.map(|algorithm| (algorithm.name(), traits(algorithm).title));
-    let name = model.readout(move |_| chosen.get().name().to_owned());
+    let name = live(move || chosen.get().name().into());
     let choose = move |name: &str| chosen.set(name.parse().unwrap_or(Algorithm::TokenBucket));
-    let code = Memo::new(move |_| snippet(&model.settings.get(), chosen.get()));
+    let code = live(move || snippet(&model.settings.get(), chosen.get()));
     let link = move || model.page.absolute_link(&model.settings.get_untracked());
-    view! {
-        <div class="row">
-            {select("Rust for", &options, name, Box::new(choose))}
-            {copy_button("Copy Rust", Box::new(move || code.get_untracked()))}
-            {copy_button("Copy link", Box::new(link))}
-            {more}
-        </div>
-        {listing("Rust for this policy", code)}
-    }
-    .into_any()
+    let buttons = tag("div.row")
+        .child(select("Code for", &options, name, Box::new(choose)))
+        .child(copy_button("Copy Rust", Box::new(move || code.get_untracked())))
+        .child(copy_button("Copy link", Box::new(link)))
+        .children(more);
+    [buttons, listing("Rust for this policy", code)]
 }
 
-pub fn save_picture_button(model: Model) -> AnyView {
-    button("", "Save chart as PNG", move || super::chart::save_picture(&model.player()))
-}
-
-pub fn listing(name: &'static str, code: Memo<String>) -> AnyView {
-    view! { <pre role="region" aria-label=name tabindex="0"><code>{code}</code></pre> }.into_any()
+pub fn listing(name: &'static str, code: Memo<String>) -> Tag {
+    scroller("pre", name).child(tag("code").text(code))
 }

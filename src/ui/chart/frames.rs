@@ -1,10 +1,7 @@
 //! The animation loop. Most frames only slide the canvases, which are drawn a little too wide.
 
-use leptos::{
-    html::{Canvas, Div},
-    prelude::*,
-};
-use web_sys::HtmlCanvasElement;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 
 use super::{
     paint::Painter,
@@ -16,6 +13,7 @@ use crate::{
     sim::Viewport,
     ui::{
         browser::{self, Media},
+        html::TagRef,
         model::Model,
     },
 };
@@ -23,10 +21,10 @@ use crate::{
 /// The elements that the loop draws on.
 #[derive(Clone, Copy)]
 pub struct Canvases {
-    pub lanes: [NodeRef<Canvas>; Algorithm::ALL.len()],
-    pub axis: NodeRef<Canvas>,
+    pub lanes: [TagRef; Algorithm::ALL.len()],
+    pub axis: TagRef,
     /// As wide as the visible part of each canvas.
-    pub ruler: NodeRef<Div>,
+    pub ruler: TagRef,
 }
 
 impl Canvases {
@@ -135,8 +133,13 @@ impl Frames {
             let strips = Strips::new(&player, view, pixel_ratio, palette);
             for (algorithm, canvas) in canvases() {
                 let height = if algorithm.is_some() { LANE_HEIGHT } else { AXIS_HEIGHT };
-                let painter =
-                    Painter::on(&canvas, view.width(), height, pixel_ratio, palette.paper);
+                let painter = Painter::on(
+                    canvas.unchecked_ref(),
+                    view.width(),
+                    height,
+                    pixel_ratio,
+                    palette.paper,
+                );
                 match algorithm {
                     Some(algorithm) => strips.draw_lane(&painter, algorithm),
                     None => strips.draw_axis(&painter),
@@ -146,14 +149,12 @@ impl Frames {
         }
         if std::mem::replace(&mut self.offset, offset.unwrap_or(0)) != self.offset {
             let slide = format!("translateX({}px)", f64::from(-self.offset) / pixel_ratio);
-            canvases().for_each(|(_, canvas)| set_transform(&canvas, &slide));
+            for (_, canvas) in canvases() {
+                _ = canvas.style().set_property("transform", &slide);
+            }
         }
         offset.is_none()
     }
-}
-
-fn set_transform(canvas: &HtmlCanvasElement, value: &str) {
-    _ = web_sys::HtmlElement::style(canvas).set_property("transform", value);
 }
 
 /// Leaves a third of a 60 Hz frame for drawing.

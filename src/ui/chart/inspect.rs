@@ -1,20 +1,23 @@
 //! Choosing a request, scrolling and zooming: by pointer, by key and by button.
 
 use leptos::{
-    ev::{KeyboardEvent, PointerEvent, WheelEvent},
-    html::Canvas,
+    ev::{self, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent},
     prelude::*,
 };
 use wasm_bindgen::JsCast;
-use web_sys::{Element, MouseEvent};
+use web_sys::Element;
 
 use crate::{
     sim::{Direction, Player, Setting, words},
     ui::{
+        html::{Tag, tag},
         model::Model,
-        widgets::{button, reactive},
+        widgets::player_button,
     },
 };
+
+pub const KEYS: &str = "Lanes. Left and right arrows explain a request, with Shift a refused one. \
+    Plus and minus zoom. Page Up and Page Down scroll.";
 
 pub fn on_key(model: Model, event: &KeyboardEvent) {
     let action: fn(&mut Player) = match (event.key().as_str(), event.shift_key()) {
@@ -34,8 +37,8 @@ pub fn on_key(model: Model, event: &KeyboardEvent) {
     model.act(action);
 }
 
-/// A lane's canvas. Pointing explains a request, a tap keeps it, and a drag scrolls.
-pub fn pointer_area(model: Model, canvas: NodeRef<Canvas>, title: &'static str) -> AnyView {
+/// The frame of a lane's canvas. Pointing explains a request, a tap keeps it, and a drag scrolls.
+pub fn pointer_area(model: Model) -> Tag {
     // Where the pointer went down or was last dragged to, and whether it has been dragged.
     let press = StoredValue::new(None::<(f64, bool)>);
     let on_move = move |event: PointerEvent| {
@@ -64,42 +67,44 @@ pub fn pointer_area(model: Model, canvas: NodeRef<Canvas>, title: &'static str) 
             });
         }
     };
-    view! {
-        <div
-            class="plot"
-            role="img"
-            aria-label=format!("{title}: requests over time, newest on the right")
-            on:pointerdown=move |event| press.set_value(Some((share_across(&event), false)))
-            on:pointermove=on_move
-            on:pointerup=on_up
-            on:pointerleave=move |_| model.act(|it| it.point_at(None))
-            on:wheel=on_wheel
-        >
-            <canvas node_ref=canvas></canvas>
-        </div>
-    }
-    .into_any()
+    tag("div.plot")
+        .on(ev::pointerdown, move |event| press.set_value(Some((share_across(&event), false))))
+        .on(ev::pointermove, on_move)
+        .on(ev::pointerup, on_up)
+        .on(ev::pointerleave, move |_| model.act(|it| it.point_at(None)))
+        .on(ev::wheel, on_wheel)
 }
 
 /// How far across the listening element an event is, from 0 to 1.
-pub fn share_across(event: &MouseEvent) -> f64 {
+fn share_across(event: &MouseEvent) -> f64 {
     let Some(area) = event.current_target() else { return 0.0 };
     let area = area.unchecked_into::<Element>().get_bounding_client_rect();
     (f64::from(event.client_x()) - area.left()) / area.width()
 }
 
-/// The legend or the chosen request's name and, while paused, buttons for all that keys can do.
-pub fn toolbar(model: Model) -> AnyView {
+/// The legend, the chosen request's name and, while paused, buttons for what the keys do.
+pub fn toolbar(model: Model) -> Tag {
+    let legend = move || {
+        let has = |setting| !model.settings.get().text(setting).is_empty();
+        let keys = [
+            ("li.accepted", "accepted", true),
+            ("li.refused", "rejected", true),
+            ("li.second", "by second limit", has(Setting::Second)),
+            ("li.ban", "banned", has(Setting::Ban)),
+            ("li.peak", "busiest window", true),
+        ];
+        keys.into_iter().filter(|key| key.2).map(|(key, text, _)| tag(key).text(text)).collect()
+    };
     let heading = model.readout(|player| {
         let heading = player.selected().map(|(_, mark)| words::heading(player.simulation(), mark));
         heading.unwrap_or_default()
     });
-    let is_paused = model.readout(Player::is_paused);
+    let is_paused = model.watch(Player::is_paused);
     let tool =
-        move |label, action: fn(&mut Player)| button("small", label, move || model.act(action));
+        move |label: &'static str, action| player_button(model, "button.small", label, action);
     let tools = move || match is_paused.get() {
-        false => view! { <p class="hint">"Point at any tick to see why."</p> }.into_any(),
-        true => Vec::from([
+        false => vec![tag("p.hint").text("Point at any tick to see why.")],
+        true => vec![
             tool("Previous", |it| it.select_next(Direction::Earlier)),
             tool("Next", |it| it.select_next(Direction::Later)),
             tool("Next refusal", |it| it.select_refusal(Direction::Later)),
@@ -107,29 +112,12 @@ pub fn toolbar(model: Model) -> AnyView {
             tool("Later", |it| it.scroll(0.5)),
             tool("Zoom in", |it| it.zoom(0.5)),
             tool("Zoom out", |it| it.zoom(2.0)),
-        ])
-        .into_any(),
+        ],
     };
-    let legend = move || {
-        let has = |setting| !model.settings.get().text(setting).is_empty();
-        let keys = [
-            ("accepted", "accepted", true),
-            ("refused", "rejected", true),
-            ("second", "by second limit", has(Setting::Second)),
-            ("ban", "banned", has(Setting::Ban)),
-            ("peak", "busiest window", true),
-        ];
-        let keys = keys.into_iter().filter(|key| key.2);
-        keys.map(|(class, text, _)| view! { <li class=class>{text}</li> }).collect_view().into_any()
-    };
-    view! {
-        <div class="toolbar">
-            <ul class="legend">{reactive(legend)}</ul>
-            <p class="heading" role="status">{heading}</p>
-            <div class="tools">{reactive(tools)}</div>
-        </div>
-    }
-    .into_any()
+    tag("div.toolbar")
+        .child(tag("ul.legend").live_children(legend))
+        .child(tag("p.heading").attr("role", "status").text(heading))
+        .child(tag("div.tools").live_children(tools))
 }
 
 /// A finger that moves less than this share of the lane is tapping.

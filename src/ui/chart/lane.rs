@@ -7,86 +7,86 @@ use crate::{
         Fate, Lane,
         words::{self, Explanation},
     },
-    ui::{model::Model, widgets::reactive},
+    ui::{
+        html::{Tag, tag},
+        model::Model,
+    },
 };
 
 /// One algorithm: what it holds, its ticks, its promise or its last verdict, and its totals.
-pub fn row(model: Model, algorithm: Algorithm, canvases: Canvases, has_totals: bool) -> AnyView {
+pub fn row(model: Model, algorithm: Algorithm, canvases: Canvases, has_totals: bool) -> Tag {
     let title = words::traits(algorithm).title;
-    view! {
-        <div class="lane" data-algorithm=has_totals.then_some(algorithm.name())>
-            <div class="name">
-                <h2>{title}</h2>
-                {has_totals.then(|| holding(model, algorithm))}
-            </div>
-            {inspect::pointer_area(model, canvases.lanes[algorithm as usize], title)}
-            {caption(model, algorithm)}
-            {has_totals.then(|| totals(model, algorithm))}
-        </div>
+    let name = tag("div.name").child(tag("h2").text(title));
+    let plot = inspect::pointer_area(model)
+        .attr("role", "img")
+        .attr("aria-label", format!("{title}: requests over time, newest on the right"))
+        .child(tag("canvas").bind(canvases.lanes[algorithm as usize]));
+    let (lane, caption) = (tag("div.lane"), caption(model, algorithm));
+    if !has_totals {
+        return lane.children([name, plot, caption]);
     }
-    .into_any()
+    let name = name.children(holding(model, algorithm));
+    lane.attr("data-algorithm", algorithm.name()).children([
+        name,
+        plot,
+        caption,
+        totals(model, algorithm),
+    ])
 }
 
-fn holding(model: Model, algorithm: Algorithm) -> AnyView {
+fn holding(model: Model, algorithm: Algorithm) -> [Tag; 2] {
     let words = model.readout(move |it| words::holding(it.simulation(), algorithm).0);
     let fill =
         model.readout(move |it| format!("width:{}%", words::holding(it.simulation(), algorithm).1));
-    view! {
-        <p data-stat="holds">{words}</p>
-        <div class="meter"><div style=fill></div></div>
-    }
-    .into_any()
+    [
+        tag("p").attr("data-stat", "holds").text(words),
+        tag("div.meter").child(tag("div").attr("style", fill)),
+    ]
 }
 
-fn caption(model: Model, algorithm: Algorithm) -> AnyView {
-    let explanation = model.readout(move |player| {
+fn caption(model: Model, algorithm: Algorithm) -> Tag {
+    let explanation = model.watch(move |player| {
         player.selected().map(|(_, mark)| Explanation::new(player.simulation(), mark, algorithm))
     });
     let contract =
         model.readout(move |it| words::contract(it.simulation().lane(algorithm).limit()));
-    let content = move || match explanation.get() {
-        None => view! { <p>{contract}</p> }.into_any(),
+    tag("div.caption").live_children(move || match explanation.get() {
+        None => vec![tag("p").text(contract)],
         Some(Explanation { fate, headline, reason, response }) => {
-            let class = if fate == Fate::Accepted { "" } else { "refused" };
-            let response = response.into_iter().map(|line| view! { <span>{line}</span>" " });
-            view! {
-                <p class="why"><b class=class>{headline + ": "}</b>{reason}</p>
-                <p class="response">{response.collect_view()}</p>
-            }
-            .into_any()
+            let verdict = tag(if fate == Fate::Accepted { "b" } else { "b.refused" });
+            let response = response.into_iter().map(|line| tag("span").text(line + " "));
+            vec![
+                tag("p.why").child(verdict.text(headline + ": ")).text(reason),
+                tag("p.response").children(response),
+            ]
         }
-    };
-    view! { <div class="caption">{reactive(content)}</div> }.into_any()
+    })
 }
 
-fn totals(model: Model, algorithm: Algorithm) -> AnyView {
+fn totals(model: Model, algorithm: Algorithm) -> Tag {
     let text =
         |read: fn(&Lane) -> String| model.readout(move |it| read(it.simulation().lane(algorithm)));
     let stat = |name: &'static str, read: fn(&Lane) -> u64| {
         let value = model.readout(move |it| read(it.simulation().lane(algorithm)).to_string());
         let shown = model.readout(move |it| words::grouped(read(it.simulation().lane(algorithm))));
-        view! { <b data-stat=name data-value=value>{shown}</b> }
+        tag("b").attr("data-stat", name).attr("data-value", value).text(shown)
     };
+    let line = |label: &'static str, value| tag("p").child(tag("span").text(label)).child(value);
+
     let peak_class = text(|lane| {
-        let is_over = lane.peak().count > lane.limit().rate().count();
-        let is_long = lane.limit().rate().count() >= 100;
-        format!("peak{}{}", if is_over { " over" } else { "" }, if is_long { " long" } else { "" })
+        let (peak, limit) = (lane.peak().count, lane.limit().rate().count());
+        let over = if peak > limit { " over" } else { "" };
+        format!("peak{over}{}", if peak.max(limit) >= 100 { " long" } else { "" })
     });
     let limit = text(|lane| format!(" / {}", words::grouped(lane.limit().rate().count())));
-    let overhead = model.readout(move |it| {
-        let has_store = it.simulation().settings().has_store();
-        if has_store { words::overhead(it.simulation().lane(algorithm)) } else { String::new() }
+    let peak = tag("span").child(stat("peak", |lane| lane.peak().count)).text(limit);
+    let overhead = model.readout(move |it| match it.simulation().settings().has_store() {
+        true => words::overhead(it.simulation().lane(algorithm)),
+        false => String::new(),
     });
-    view! {
-        <div class="totals">
-            <p class=peak_class>
-                <span>"peak per window"</span>
-                <span>{stat("peak", |lane| lane.peak().count)}{limit}</span>
-            </p>
-            <p><span>"accepted"</span>{stat("accepted", Lane::accepted)}</p>
-            <p><span>"rejected"</span>{stat("rejected", Lane::rejected)}</p>
-            <p data-stat="overhead">{overhead}</p>
-        </div>
-    }
-    .into_any()
+    tag("div.totals")
+        .child(line("peak per window", peak).attr("class", peak_class))
+        .child(line("accepted", stat("accepted", Lane::accepted)))
+        .child(line("rejected", stat("rejected", Lane::rejected)))
+        .child(tag("p").attr("data-stat", "overhead").text(overhead))
 }

@@ -10,48 +10,48 @@ mod strips;
 
 pub use picture::save_picture;
 
-use leptos::prelude::*;
+use leptos::{ev, prelude::*};
 
-use super::{model::Model, widgets::reactive};
-use crate::Algorithm;
+use super::{
+    html::{Tag, live, tag},
+    model::Model,
+    widgets::button,
+};
+use crate::{Algorithm, sim::Setting};
 use frames::Canvases;
 
 /// The whole chart. With `has_totals`, each lane also counts what it has decided.
-pub fn chart(model: Model, has_totals: bool) -> AnyView {
+pub fn chart(model: Model, has_totals: bool) -> Tag {
     let canvases = Canvases::new();
     frames::run(model, canvases);
 
-    let shown = model.readout(|it| it.simulation().settings().shown().collect::<Vec<_>>());
-    let lanes = move || {
+    let shown = live(move || model.settings.get().text(Setting::Algorithms));
+    let rows = move || {
+        shown.track();
         let row = |algorithm| lane::row(model, algorithm, canvases, has_totals);
-        shown.get().into_iter().map(row).collect_view().into_any()
+        model.settings.get_untracked().shown().map(row).collect()
     };
-    let toggle =
-        move |_| model.configure(model.settings.get_untracked().toggled(Algorithm::LeakyBucket));
-    let toggle_label = model.readout(|it| {
-        let is_shown = it.simulation().settings().shows(Algorithm::LeakyBucket);
-        String::from(if is_shown { "Hide leaky bucket" } else { "Add leaky bucket" })
+    let lanes = tag("div.lanes")
+        .attr("role", "group")
+        .attr("tabindex", "0")
+        .attr("aria-label", inspect::KEYS)
+        .on(ev::keydown, move |event| inspect::on_key(model, &event))
+        .live_children(rows);
+
+    let toggle_label = live(move || match model.settings.get().shows(Algorithm::LeakyBucket) {
+        true => "Hide leaky bucket".into(),
+        false => "Add leaky bucket".into(),
     });
-    view! {
-        <section class="chart card" aria-label="What each algorithm accepts">
-            <div
-                class="lanes"
-                role="group"
-                tabindex="0"
-                aria-label="Lanes. Left and right arrows explain a request, with Shift a refused one. \
-                    Plus and minus zoom. Page Up and Page Down scroll."
-                on:keydown=move |event| inspect::on_key(model, &event)
-            >
-                {reactive(lanes)}
-            </div>
-            <div class="axis">
-                <button type="button" class="link" on:click=toggle>{toggle_label}</button>
-                <div class="plot" node_ref=canvases.ruler aria-hidden="true">
-                    <canvas node_ref=canvases.axis></canvas>
-                </div>
-            </div>
-            {inspect::toolbar(model)}
-        </section>
-    }
-    .into_any()
+    let ruler = tag("div.plot").attr("aria-hidden", "true").bind(canvases.ruler);
+    let axis = tag("div.axis")
+        .child(button("button.link", toggle_label, move || {
+            model.toggle_lane(Algorithm::LeakyBucket)
+        }))
+        .child(ruler.child(tag("canvas").bind(canvases.axis)));
+
+    tag("section.chart.card").attr("aria-label", "What each algorithm accepts").children([
+        lanes,
+        axis,
+        inspect::toolbar(model),
+    ])
 }

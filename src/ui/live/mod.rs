@@ -8,34 +8,31 @@ use leptos::prelude::*;
 
 use super::{
     address::Page,
-    chart::chart,
+    chart::{chart, save_picture},
     controls::{complaints, limit_sliders, slider},
+    html::tag,
     model::Model,
-    takeaway::{save_picture_button, takeaway},
-    widgets::{fold, masthead},
+    takeaway::takeaway,
+    widgets::{button, fold, page},
 };
 use crate::{Algorithm, sim::Setting};
 
 /// The live view, set up from the page's address.
 pub fn live_view() -> impl IntoView {
     let model = Model::from_address(Page::Live);
-    let chosen = RwSignal::new(Algorithm::TokenBucket);
-    view! {
-        {masthead(model)}
-        <main>
-            <div class="sliders">
-                {slider(model, Setting::Rate, "Offered rate", "req/s")}
-                {limit_sliders(model)}
-            </div>
-            {complaints(model)}
-            {transport::buttons(model)}
-            {transport::status(model)}
-            {chart(model, true)}
-            {lessons::presets(model)}
-            {more::more_controls(model)}
-            {fold("Take it with you", false, takeaway(model, chosen, vec![save_picture_button(model)]))}
-            {lessons::boundary_problem()}
-            {lessons::trade_offs(model)}
-        </main>
-    }
+    let rate = slider(model, Setting::Rate, "Offered rate", "req/s");
+    let picture = button("button", "Save chart as PNG", move || save_picture(&model.player()));
+    let takeaway = takeaway(model, RwSignal::new(Algorithm::TokenBucket), vec![picture]);
+    let main = tag("main")
+        .child(tag("div.sliders").child(rate).children(limit_sliders(model)))
+        .child(complaints(model))
+        .child(transport::buttons(model))
+        .child(transport::status(model))
+        .child(chart(model, true))
+        .child(lessons::presets(model))
+        .child(more::more_controls(model))
+        .child(fold("Take it with you: link, picture and Rust", false).children(takeaway))
+        .child(lessons::boundary_problem())
+        .child(lessons::trade_offs(model));
+    page(model, main)
 }

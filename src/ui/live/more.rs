@@ -4,14 +4,15 @@ use crate::{
     Algorithm,
     sim::{Setting, words::traits},
     ui::{
-        controls::{choice, field, policy_fields, slider},
+        controls::{checkbox, choice, field, policy_fields, slider},
+        html::{Tag, tag},
         model::Model,
         widgets::fold,
     },
 };
 
 /// The controls that the first screen does without. A link that uses any of them unfolds them.
-pub fn more_controls(model: Model) -> AnyView {
+pub fn more_controls(model: Model) -> Tag {
     let shapes =
         [("steady", "Steady"), ("random", "Random (Poisson)"), ("bursts", "On/off bursts")];
     let sharings = [
@@ -41,25 +42,15 @@ pub fn more_controls(model: Model) -> AnyView {
         group("Policy", policy_fields(model).into()),
         group("Lanes", Algorithm::ALL.map(|algorithm| lane_switch(model, algorithm)).into()),
     ];
-    let content = view! { <div class="groups">{groups}</div> }.into_any();
-    fold(
-        "Traffic shapes, servers, stacks and bans",
-        model.settings.get_untracked().is_advanced(),
-        content,
-    )
+    fold("Traffic shapes, servers, stacks and bans", model.settings.get_untracked().is_advanced())
+        .child(tag("div.groups").children(groups))
 }
 
-fn group(name: &'static str, controls: Vec<AnyView>) -> AnyView {
-    view! { <fieldset><legend>{name}</legend>{controls}</fieldset> }.into_any()
+fn group(name: &'static str, controls: Vec<Tag>) -> Tag {
+    tag("fieldset").child(tag("legend").text(name)).children(controls)
 }
 
-fn lane_switch(model: Model, algorithm: Algorithm) -> AnyView {
-    let toggle = move |_| model.configure(model.settings.get_untracked().toggled(algorithm));
-    view! {
-        <label class="switch">
-            <input type="checkbox" prop:checked=move || model.settings.get().shows(algorithm) on:change=toggle />
-            {traits(algorithm).title}
-        </label>
-    }
-    .into_any()
+fn lane_switch(model: Model, algorithm: Algorithm) -> Tag {
+    let is_shown = move || model.settings.get().shows(algorithm);
+    checkbox(traits(algorithm).title.into(), is_shown, move || model.toggle_lane(algorithm))
 }

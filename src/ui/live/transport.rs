@@ -6,64 +6,56 @@ use crate::{
     sim::{Player, Scenario, words::Status},
     ui::{
         controls::select,
+        html::{Tag, tag},
         model::Model,
-        widgets::{button, reactive},
+        widgets::player_button,
     },
 };
 
-pub fn buttons(model: Model) -> AnyView {
-    let act =
-        |class, label, action: fn(&mut Player)| button(class, label, move || model.act(action));
-    let pause_label =
-        model.readout(|it| String::from(if it.is_paused() { "Play" } else { "Pause" }));
-    let toggle_pause = move |_| model.act(|it| it.set_paused(!it.is_paused()));
-
-    let speed = model.readout(|it| {
-        SPEEDS.iter().find(|speed| speed.1 == it.speed).map_or("", |speed| speed.0).to_owned()
-    });
-    let set_speed = move |name: &str| {
-        let speed = SPEEDS.iter().find(|speed| speed.0 == name).map_or(1.0, |speed| speed.1);
-        model.act(|it| it.speed = speed);
-    };
+pub fn buttons(model: Model) -> Tag {
+    let act = |selector, label: &'static str, action| player_button(model, selector, label, action);
+    let scenarios = tag("div.row")
+        .child(act("button.primary", "Burst across boundary", |it| {
+            it.play(Scenario::BoundaryBurst)
+        }))
+        .child(act("button", "Worst case", |it| it.play(Scenario::WorstCase)));
     let slowed = model.readout(|it| {
         let notice = |percent| format!("Time slowed to {percent}%, so that no request is dropped");
         it.slowed_to_percent().map(notice).unwrap_or_default()
     });
-    view! {
-        <div class="transport">
-            <div class="row">
-                {act("primary", "Burst across boundary", |it| it.play(Scenario::BoundaryBurst))}
-                {act("", "Worst case", |it| it.play(Scenario::WorstCase))}
-            </div>
-            <p class="slowed">{slowed}</p>
-            <div class="row time">
-                <button type="button" class="pause" on:click=toggle_pause>{pause_label}</button>
-                {act("", "Step", Player::step)}
-                {act("", "Send one", Player::send_one)}
-                {act("", "Reset", Player::restart)}
-                {select("Speed", &SPEEDS.map(|(name, _)| (name, name)), speed, Box::new(set_speed))}
-            </div>
-        </div>
-    }
-    .into_any()
+    let pause_label = model.readout(|it| if it.is_paused() { "Play" } else { "Pause" }.into());
+    let time = tag("div.row")
+        .child(player_button(model, "button.pause", pause_label, |it| {
+            it.set_paused(!it.is_paused())
+        }))
+        .child(act("button", "Step", Player::step))
+        .child(act("button", "Send one", Player::send_one))
+        .child(act("button", "Reset", Player::restart))
+        .child(speed(model));
+    tag("div.transport").children([scenarios, tag("p.slowed").text(slowed), time])
 }
 
-pub fn status(model: Model) -> AnyView {
-    let text = |read: fn(Status) -> String| model.readout(move |it| read(Status::of(it)));
-    let class = text(|it| String::from(if it.is_outcome { "status outcome" } else { "status" }));
-    let can_review = model.readout(|it| it.reviewable_boundary().is_some());
-    let review = move || {
-        let review = || button("link", "Show it again", move || model.act(Player::review_scenario));
-        can_review.get().then(review).into_any()
+fn speed(model: Model) -> Tag {
+    let chosen = model.readout(|player| {
+        SPEEDS.iter().find(|speed| speed.1 == player.speed).map_or("", |speed| speed.0).into()
+    });
+    let choose = move |name: &str| {
+        let speed = SPEEDS.iter().find(|speed| speed.0 == name).map_or(1.0, |speed| speed.1);
+        model.act(|player| player.speed = speed);
     };
-    view! {
-        <p class=class>
-            <strong role="status">{text(|it| it.lead)}</strong>
-            <span>{text(|it| it.detail)}</span>
-            {reactive(review)}
-        </p>
-    }
-    .into_any()
+    select("Speed", &SPEEDS.map(|(name, _)| (name, name)), chosen, Box::new(choose))
+}
+
+pub fn status(model: Model) -> Tag {
+    let text = |read: fn(Status) -> String| model.readout(move |it| read(Status::of(it)));
+    let can_review = move || model.tracked_player().reviewable_boundary().is_some();
+    let review =
+        move || player_button(model, "button.link", "Show it again", Player::review_scenario);
+    tag("p")
+        .attr("class", text(|it| if it.is_outcome { "status outcome" } else { "status" }.into()))
+        .child(tag("strong").attr("role", "status").text(text(|it| it.lead)))
+        .child(tag("span").text(text(|it| it.detail)))
+        .when(can_review, review)
 }
 
 const SPEEDS: [(&str, f64); 7] = [

@@ -11,20 +11,19 @@ use crate::{
     Algorithm,
     replay::protocol::{Outcome, Totals},
     sim::words::{counted, grouped, span, traits},
-    ui::chart::paint::Painter,
+    ui::{
+        chart::{paint::Painter, palette::Palette},
+        html::{Tag, live, tag},
+    },
 };
 
-pub fn verdict(session: Session) -> AnyView {
-    let text =
-        move |read: fn(&Outcome) -> String| move || session.outcome.read().as_ref().map(read);
-    view! {
-        <div class="status outcome" role="status">
-            <strong data-verdict>{text(lead)}</strong>
-            <span>{text(detail)}</span>
-            <p class="note">{text(|outcome| outcome.too_coarse.clone().unwrap_or_default())}</p>
-        </div>
-    }
-    .into_any()
+pub fn verdict(session: Session) -> Tag {
+    let too_coarse = session.text(|outcome| outcome.too_coarse.clone().unwrap_or_default());
+    tag("div.status.outcome")
+        .attr("role", "status")
+        .child(tag("strong.verdict").text(session.text(lead)))
+        .child(tag("span").text(session.text(detail)))
+        .child(tag("p.note").text(too_coarse))
 }
 
 fn lead(outcome: &Outcome) -> String {
@@ -59,60 +58,62 @@ fn detail(outcome: &Outcome) -> String {
     }
 }
 
-pub fn by_algorithm(session: Session) -> AnyView {
-    let offered =
-        drawing("All requests over the whole log".into(), 56.0, move |painter, width, palette| {
-            if let Some(Outcome { timeline, .. }) = &*session.outcome.read() {
-                histogram(painter, width, &timeline.offered, &timeline.offered, 56.0, palette.ink);
-            }
-        });
-    let bin = move || {
-        session.outcome.read().as_ref().map(|it| format!("a bar is {}", span(it.timeline.bin)))
+pub fn by_algorithm(session: Session) -> Tag {
+    let draw = move |painter: &Painter, width, palette: Palette| {
+        if let Some(Outcome { timeline, .. }) = &*session.outcome.read() {
+            histogram(
+                painter,
+                width,
+                &timeline.offered,
+                &timeline.offered,
+                OFFERED_HEIGHT,
+                palette.ink,
+            );
+        }
     };
+    let bin = session.text(|outcome| format!("a bar is {}", span(outcome.timeline.bin)));
     let headings =
-        STATS.map(|(_, heading, _)| view! { <p class="heading" aria-hidden="true">{heading}</p> });
-    view! {
-        <section class="results card" aria-label="Each algorithm" aria-busy=move || session.is_stale().to_string()>
-            <div class="result">
-                <div><h2>"Whole log"</h2><p class="hint">{bin}</p></div>
-                {offered}
-                {headings}
-            </div>
-            {Algorithm::ALL.map(|algorithm| row(session, algorithm))}
-        </section>
-    }
-    .into_any()
+        STATS.map(|(_, heading, _)| tag("p.heading").attr("aria-hidden", "true").text(heading));
+    let whole_log = tag("div.result")
+        .child(tag("div").child(tag("h2").text("Whole log")).child(tag("p.hint").text(bin)))
+        .child(drawing("All requests over the whole log".into(), OFFERED_HEIGHT, draw))
+        .children(headings);
+    tag("section.results.card")
+        .attr("aria-label", "Each algorithm")
+        .attr("aria-busy", live(move || session.is_stale().to_string()))
+        .child(whole_log)
+        .children(Algorithm::ALL.map(|algorithm| row(session, algorithm)))
 }
 
-fn row(session: Session, algorithm: Algorithm) -> impl IntoView {
-    let title = traits(algorithm).title;
-    let refusals = drawing(
-        format!("{title}: refusals over the whole log"),
-        30.0,
-        move |painter, width, palette| {
-            if let Some(Outcome { totals, .. }) = &*session.outcome.read() {
-                // One scale for all rows, so that they can be compared.
-                let all: Vec<_> =
-                    totals.iter().flat_map(|it| &it.rejected_by_bin).copied().collect();
-                histogram(
-                    painter,
-                    width,
-                    &totals[algorithm as usize].rejected_by_bin,
-                    &all,
-                    30.0,
-                    palette.refused,
-                );
-                painter.rect(0..width, 29.0..30.0, palette.rule.into());
-            }
-        },
-    );
-    let stats = STATS.map(|(name, heading, read)| {
-        let value = move || session.outcome.read().as_ref().map_or(0, |it| read(&it.totals[algorithm as usize]));
-        view! {
-            <p><span>{heading}</span><b data-stat=name data-value=value>{move || grouped(value())}</b></p>
+fn row(session: Session, algorithm: Algorithm) -> Tag {
+    let (title, index) = (traits(algorithm).title, algorithm as usize);
+    let draw = move |painter: &Painter, width, palette: Palette| {
+        if let Some(Outcome { totals, .. }) = &*session.outcome.read() {
+            // One scale for all rows, so that they can be compared.
+            let all: Vec<_> = totals.iter().flat_map(|it| &it.rejected_by_bin).copied().collect();
+            painter.rect(0..width, REFUSED_HEIGHT - 1.0..REFUSED_HEIGHT, palette.rule.into());
+            histogram(
+                painter,
+                width,
+                &totals[index].rejected_by_bin,
+                &all,
+                REFUSED_HEIGHT,
+                palette.refused,
+            );
         }
+    };
+    let stats = STATS.map(|(name, heading, read)| {
+        let value = tag("b")
+            .attr("data-stat", name)
+            .attr("data-value", session.text(move |it| read(&it.totals[index]).to_string()))
+            .text(session.text(move |it| grouped(read(&it.totals[index]))));
+        tag("p").child(tag("span").text(heading)).child(value)
     });
-    view! { <div class="result" data-algorithm=algorithm.name()><h2>{title}</h2>{refusals}{stats}</div> }
+    tag("div.result")
+        .attr("data-algorithm", algorithm.name())
+        .child(tag("h2").text(title))
+        .child(drawing(format!("{title}: refusals over the whole log"), REFUSED_HEIGHT, draw))
+        .children(stats)
 }
 
 fn histogram(
@@ -133,6 +134,9 @@ fn histogram(
         });
     painter.bars(height, &mut bars, colour);
 }
+
+const OFFERED_HEIGHT: f64 = 56.0;
+const REFUSED_HEIGHT: f64 = 30.0;
 
 type Stat = (&'static str, &'static str, fn(&Totals) -> u64);
 

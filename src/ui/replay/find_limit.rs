@@ -12,91 +12,82 @@ use plotters::{
 use super::{drawing::drawing, session::Session};
 use crate::{
     Algorithm,
-    replay::protocol::{Curve, Demand, Limits},
+    replay::protocol::{Client, Curve, Limits},
     sim::{
         Setting,
         words::{grouped, span, traits},
     },
     ui::{
         chart::{paint::Painter, palette::Palette},
-        widgets::{reactive, table},
+        controls::checkbox,
+        html::{Tag, live, tag},
+        widgets::{button, row_heading, section, table},
     },
 };
 
-pub fn find_limit(session: Session) -> AnyView {
-    let window = move || span(session.model.settings.get().window());
-    let plot = drawing(
-        "Clients affected against the limit".into(),
-        HEIGHT,
-        move |painter, width, palette| {
-            if let Some(limits) = &*session.limits.read() {
-                let current =
-                    session.model.settings.get().limit(Algorithm::FixedWindow).rate().count();
-                draw_curves(painter, width, palette, limits, current);
-            }
-        },
-    );
+pub fn find_limit(session: Session) -> Tag {
+    let settings = session.model.settings;
+    let introduction = live(move || {
+        let window = span(settings.get().window());
+        format!("How many clients each limit per {window} would refuse. Press a number to try it.")
+    });
+    let draw = move |painter: &Painter, width, palette| {
+        if let Some(limits) = &*session.limits.read() {
+            let current = settings.get().limit(Algorithm::FixedWindow).rate().count();
+            draw_curves(painter, width, palette, limits, current);
+        }
+    };
     let smallest = move || match &*session.limits.read() {
-        None => view! { <p class="hint">"Searching…"</p> }.into_any(),
+        None => vec![tag("p.hint").text("Searching…")],
         Some(limits) => {
             let headings = ["Smallest limit that spares", "everyone", "99.9%", "99%"];
-            let rows = limits.curves.iter().map(|curve| row(session, curve)).collect_view();
-            table("Smallest limits", headings.map(String::from).into(), rows.into_any())
+            let rows = limits.curves.iter().map(|curve| row(session, curve));
+            vec![table("Smallest limits", &headings, rows.collect())]
         }
     };
     let demanding = Memo::new(move |_| {
-        session.limits.read().as_ref().map(|it| it.most_demanding.clone()).unwrap_or_default()
+        let limits = session.limits.read();
+        limits
+            .iter()
+            .flat_map(|it| &it.most_demanding)
+            .map(|it| it.client.clone())
+            .collect::<Vec<_>>()
     });
-    let switches =
-        move || demanding.get().into_iter().map(|it| leave_out(session, it)).collect_view();
-    view! {
-        <section class="prose find">
-            <h2>"Find my limit"</h2>
-            <p>"How many clients each limit per "{window}" would have refused. Press a number to try it."</p>
-            <div class="pair"><div class="card">{plot}</div>{reactive(smallest)}</div>
-            <fieldset class="row">
-                <legend>"Leave out clients that should be refused, most demanding first"</legend>
-                {switches}
-            </fieldset>
-        </section>
-    }
-    .into_any()
+    let switches = tag("fieldset.row")
+        .child(tag("legend").text("Leave out clients that deserve refusing, most demanding first"))
+        .live_children(move || {
+            demanding.get().into_iter().map(|it| leave_out(session, it)).collect()
+        });
+    let plot =
+        tag("div.card").child(drawing("Clients affected against the limit".into(), HEIGHT, draw));
+    section("section.prose.find", "Find my limit")
+        .child(tag("p").text(introduction))
+        .child(tag("div.pair").child(plot).live_children(smallest))
+        .child(switches)
 }
 
-fn row(session: Session, curve: &Curve) -> impl IntoView + use<> {
-    let cell = |name: &'static str, limit: Option<u64>| match limit {
-        None => view! { <td>"none"</td> }.into_any(),
+fn row(session: Session, curve: &Curve) -> Tag {
+    let cell = |limit: Option<u64>| match limit {
+        None => tag("td").text("none"),
         Some(limit) => {
-            let apply = move |_| _ = session.model.set(Setting::Limit, &limit.to_string());
-            view! {
-                <td data-spares=name data-value=limit>
-                    <button type="button" class="link" on:click=apply>{grouped(limit)}</button>
-                </td>
-            }
-            .into_any()
+            let apply = move || session.model.set(Setting::Limit, &limit.to_string());
+            tag("td").child(button("button.link", grouped(limit), apply))
         }
     };
-    view! {
-        <tr data-curve=curve.algorithm.name()>
-            <th scope="row">{traits(curve.algorithm).title}</th>
-            {[cell("all", curve.spares_all), cell("99.9", curve.spares_99_9), cell("99", curve.spares_99)]}
-        </tr>
-    }
+    tag("tr")
+        .attr("data-curve", curve.algorithm.name())
+        .child(row_heading().text(traits(curve.algorithm).title))
+        .children([curve.spares_all, curve.spares_99_9, curve.spares_99].map(cell))
 }
 
-fn leave_out(session: Session, Demand { client, .. }: Demand) -> impl IntoView {
-    let id = client.id;
-    let toggle = move |event| {
-        let mut left_out = session.left_out.write();
-        left_out.retain(|&other| other != id);
-        left_out.extend(event_target_checked(&event).then_some(id));
+fn leave_out(session: Session, Client { id, name, .. }: Client) -> Tag {
+    let toggle = move || {
+        session.left_out.update(|left_out| match left_out.contains(&id) {
+            true => left_out.retain(|&other| other != id),
+            false => left_out.push(id),
+        });
     };
-    view! {
-        <label class="switch">
-            <input type="checkbox" prop:checked=move || session.left_out.read().contains(&id) on:change=toggle />
-            <span>{client.name}</span>
-        </label>
-    }
+    checkbox(name, move || session.left_out.read().contains(&id), toggle)
 }
 
 /// Both axes are logarithmic. "None" has a row of its own below 1.

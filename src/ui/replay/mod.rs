@@ -14,8 +14,9 @@ use leptos::prelude::*;
 use super::{
     address::Page,
     controls::{complaints, limit_sliders, policy_fields},
+    html::tag,
     model::Model,
-    widgets::{fold, masthead, reactive},
+    widgets::{fold, page},
 };
 use session::Session;
 
@@ -23,29 +24,24 @@ use session::Session;
 pub fn replay_view() -> impl IntoView {
     let model = Model::from_address(Page::Replay);
     let session = Session::start(model);
-    let has_answers = Memo::new(move |_| session.outcome.read().is_some());
-    let answers = move || {
-        let sections = || {
-            vec![
-                answers::verdict(session),
-                answers::by_algorithm(session),
-                clients::most_affected(session),
-                find_limit::find_limit(session),
-                exports::exports(session),
-            ]
-        };
-        has_answers.get().then(sections).into_any()
-    };
-    let more = view! { <div class="row wide">{policy_fields(model)}</div> }.into_any();
-    view! {
-        {masthead(model)}
-        <main class="replay">
-            {source::source(session)}
-            {fields::how_it_was_read(session)}
-            <div class="sliders">{limit_sliders(model)}</div>
-            {complaints(model)}
-            {fold("Second limit, ban and headers", model.settings.get_untracked().is_advanced(), more)}
-            {reactive(answers)}
-        </main>
-    }
+    let more = fold("Second limit, ban and headers", model.settings.get_untracked().is_advanced())
+        .child(tag("div.row.wide").children(policy_fields(model)));
+    let main = tag("main.replay")
+        .child(source::source(session))
+        .child(fields::how_it_was_read(session))
+        .child(tag("div.sliders").children(limit_sliders(model)))
+        .child(complaints(model))
+        .child(more)
+        .when(
+            move || session.outcome.read().is_some(),
+            move || {
+                tag("div")
+                    .child(answers::verdict(session))
+                    .child(answers::by_algorithm(session))
+                    .child(clients::most_affected(session))
+                    .child(find_limit::find_limit(session))
+                    .child(exports::exports(session))
+            },
+        );
+    page(model, main)
 }

@@ -13,7 +13,7 @@ use crate::{
         },
     },
     sim::{Request, Setting, Settings},
-    ui::{browser, model::Model},
+    ui::{browser, html::live, model::Model},
 };
 
 /// The log in the worker, and its latest answers. It is a handle, and free to copy.
@@ -123,6 +123,11 @@ impl Session {
 
     pub fn save_csv(self) {
         self.ask(Question::Csv { policies: policies(&self.model.settings.get_untracked()) });
+    }
+
+    /// Text that follows the latest outcome.
+    pub fn text(self, read: impl Fn(&Outcome) -> String + Send + Sync + 'static) -> Memo<String> {
+        live(move || self.outcome.read().as_ref().map(&read).unwrap_or_default())
     }
 
     /// Whether the answers on show are still those for an earlier setting.

@@ -1,80 +1,81 @@
 //! Getting a log in: drop, choose, paste or the sample.
 
-use leptos::{ev, html::Textarea, prelude::*};
+use leptos::{ev, prelude::*};
 use web_sys::{FileList, HtmlInputElement};
 
 use super::session::{Session, Stage};
 use crate::{
     replay::protocol::Summary,
     sim::words::{counted, grouped},
-    ui::widgets::{button, reactive},
+    ui::{
+        html::{Tag, TagRef, live, tag},
+        widgets::button,
+    },
 };
 
-pub fn source(session: Session) -> AnyView {
+pub fn source(session: Session) -> Tag {
     accept_drops_and_pastes(session);
-    let on_choose = move |event: ev::Event| {
-        let input = event_target::<HtmlInputElement>(&event);
-        session.open_files(files_of(input.files()));
-        // Choosing the same file again must count as a change.
-        input.set_value("");
-    };
+    let files =
+        tag("input").attr("type", "file").attr("multiple", "").on(ev::change, move |event| {
+            let input = event_target::<HtmlInputElement>(&event);
+            session.open_files(files_of(input.files()));
+            // Choosing the same file again must count as a change.
+            input.set_value("");
+        });
     let is_pasting = RwSignal::new(false);
-    let is_empty = Memo::new(move |_| *session.stage.read() == Stage::Empty);
-    let is_reading = Memo::new(move |_| matches!(*session.stage.read(), Stage::Reading(_)));
-    view! {
-        <section class="source card" class:empty=is_empty aria-label="The log">
-            <div class="about" role="status">{reactive(move || about(&session.stage.read()))}</div>
-            <div class="row">
-                {move || is_reading.get().then(|| button("", "Cancel", move || session.cancel()))}
-                <label class="file" class:primary=is_empty>
-                    "Choose log files"
-                    <input type="file" multiple on:change=on_choose />
-                </label>
-                {button("", "Paste text", move || is_pasting.update(|it| *it = !*it))}
-                {button("", "Try the sample", move || session.open_sample())}
-            </div>
-            {move || is_pasting.get().then(|| paste_box(session, is_pasting))}
-        </section>
-    }
-    .into_any()
+    let is_reading = move || matches!(*session.stage.read(), Stage::Reading(_));
+    let buttons = tag("div.row")
+        .when(is_reading, move || button("button", "Cancel", move || session.cancel()))
+        .child(tag("label.file").text("Choose log files").child(files))
+        .child(button("button", "Paste text", move || is_pasting.update(|it| *it = !*it)))
+        .child(button("button", "Try the sample", move || session.open_sample()));
+    let class = live(move || match *session.stage.read() {
+        Stage::Empty => "source card empty".into(),
+        _ => "source card".into(),
+    });
+    tag("section")
+        .attr("class", class)
+        .attr("aria-label", "The log")
+        .child(
+            tag("div.about")
+                .attr("role", "status")
+                .live_children(move || about(&session.stage.read())),
+        )
+        .child(buttons)
+        .when(move || is_pasting.get(), move || paste_box(session, is_pasting))
 }
 
-fn about(stage: &Stage) -> AnyView {
+fn about(stage: &Stage) -> Vec<Tag> {
     match stage {
-        Stage::Empty => view! {
-            <h2>"Who would this limit have blocked?"</h2>
-            <p>"Drop yesterday’s access log anywhere on this page. It never leaves your browser."</p>
-            <p class="hint">
+        Stage::Empty => vec![
+            tag("h2").text("Who would this limit have blocked?"),
+            tag("p")
+                .text("Drop yesterday’s access log on this page. It never leaves your browser."),
+            tag("p.hint").text(
                 "nginx, Apache, AWS load balancers, JSON lines, CSV, TSV or bare timestamps. \
-                Several files and gzip are fine."
-            </p>
+                Several files and gzip are fine.",
+            ),
+        ],
+        Stage::Reading(progress) => {
+            let bar =
+                tag("progress").attr("max", "100").attr("value", progress.percent.to_string());
+            let so_far =
+                tag("p").attr("aria-live", "off").child(bar.attr("aria-label", "Read so far"));
+            vec![tag("h2").text("Reading…"), so_far.text(counted(progress.requests, "request"))]
         }
-        .into_any(),
-        Stage::Reading(progress) => view! {
-            <h2>"Reading…"</h2>
-            <p aria-hidden="true">
-                <progress max="100" value=progress.percent></progress>
-                {counted(progress.requests, "request")}
-            </p>
+        Stage::Failed(error) => {
+            vec![
+                tag("h2").text("This log gave no answer"),
+                tag("p.failure").text(error.to_string()),
+            ]
         }
-        .into_any(),
-        Stage::Failed(error) => view! {
-            <h2>"This log gave no answer"</h2>
-            <p class="failure">{error.message.clone()}</p>
+        Stage::Read(summary) => {
+            let Summary { requests, clients, from, to, .. } = &**summary;
+            let (requests, clients) = (counted(*requests, "request"), counted(*clients, "client"));
+            let extent = format!("{requests} from {clients}, {from} to {to} UTC");
+            let heading = [tag("h2").text(name(summary)), tag("p").text(extent)];
+            heading.into_iter().chain(problems(summary)).collect()
         }
-        .into_any(),
-        Stage::Read(summary) => view! {
-            <h2>{name(summary)}</h2>
-            <p>{format!(
-                "{} from {}, {} to {} UTC",
-                counted(summary.requests, "request"),
-                counted(summary.clients, "client"),
-                summary.from,
-                summary.to,
-            )}</p>
-            {problems(summary)}
-        }
-        .into_any(),
     }
 }
 
@@ -90,31 +91,33 @@ fn name(summary: &Summary) -> String {
     }
 }
 
-fn problems(summary: &Summary) -> impl IntoView + use<> {
-    let notes = summary.notes.iter().map(|note| view! { <p class="note">{note.clone()}</p> });
-    let lines = summary.problems.iter().map(|problem| {
-        view! { <li>{problem.to_string()}" "<code>{problem.text.clone()}</code></li> }
-    });
-    let unreadable = (summary.unreadable > 0).then(|| {
-        let count = grouped(summary.unreadable);
-        view! { <p class="note">"Unreadable lines, left out: "{count}</p><ul>{lines.collect_view()}</ul> }
-    });
-    (notes.collect_view(), unreadable)
+fn problems(summary: &Summary) -> Vec<Tag> {
+    let mut notes: Vec<_> =
+        summary.notes.iter().map(|note| tag("p.note").text(note.clone())).collect();
+    if summary.unreadable > 0 {
+        let lines = summary.problems.iter().map(|problem| {
+            tag("li").text(format!("{problem} ")).child(tag("code").text(problem.text.clone()))
+        });
+        let count = format!("Unreadable lines, left out: {}", grouped(summary.unreadable));
+        notes.extend([tag("p.note").text(count), tag("ul").children(lines)]);
+    }
+    notes
 }
 
-fn paste_box(session: Session, is_open: RwSignal<bool>) -> impl IntoView {
-    let area = NodeRef::<Textarea>::new();
-    area.on_load(|area| _ = area.focus());
+fn paste_box(session: Session, is_open: RwSignal<bool>) -> Tag {
+    let (handle, text) = (TagRef::new(), StoredValue::new(String::new()));
+    handle.on_load(|area| _ = area.focus());
+    let area = tag("textarea")
+        .attr("aria-label", "Log lines")
+        .attr("rows", "6")
+        .attr("spellcheck", "false")
+        .bind(handle)
+        .on(ev::input, move |event| text.set_value(event_target_value(&event)));
     let replay = move || {
-        session.open_text(&area.get_untracked().map(|area| area.value()).unwrap_or_default());
+        session.open_text(&text.read_value());
         is_open.set(false);
     };
-    view! {
-        <div class="paste">
-            <textarea node_ref=area aria-label="Log lines" rows="6" wrap="off" spellcheck="false"></textarea>
-            {button("primary", "Replay this text", replay)}
-        </div>
-    }
+    tag("div.paste").child(area).child(button("button.primary", "Replay this text", replay))
 }
 
 fn accept_drops_and_pastes(session: Session) {
