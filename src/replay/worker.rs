@@ -84,4 +84,4 @@ fn unreadable(_: JsValue) -> io::Error {
 }
 
 /// Each slice is a round trip to another process.
-const SLICE_BYTES: f64 = (4 << 20) as f64;
+const SLICE_BYTES: f64 = (16 << 20) as f64;
