@@ -2,6 +2,10 @@
 
 #[inline]
 pub(super) fn product(a: u64, b: u64) -> u128 {
+    // WebAssembly has no widening multiply, and calls a function for one.
+    if cfg!(target_arch = "wasm32") && a.leading_zeros() + b.leading_zeros() >= 64 {
+        return u128::from(a * b);
+    }
     u128::from(a) * u128::from(b)
 }
 
