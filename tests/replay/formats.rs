@@ -126,6 +126,23 @@ fn addresses_are_keyed_as_the_middleware_keys_them() {
 }
 
 #[test]
+fn a_port_with_no_brackets_does_not_split_an_ipv6_client() {
+    let text = "time,client\n1710410400,2001:db8::7:50001\n1710410400,2001:db8:0:1:2:3:4:5:80";
+    assert_eq!(clients(&open(text)), ["2001:db8::/56"; 2]);
+}
+
+#[test]
+fn a_line_cut_short_counts_only_if_its_time_is_whole() {
+    let line = "192.0.2.1 - - [14/Mar/2024:11:00:00 +0100] \"GET / HTTP/1.1\" 200 5";
+    for length in 1..line.len() {
+        let read = open(format!("{line}\n{}", &line[..length]));
+        let count = if line[..length].contains(']') { 2 } else { 1 };
+        assert_eq!(requests(&read), vec![("192.0.2.1".to_owned(), T0, 1); count], "{length}");
+        assert_eq!(read.1.unreadable as usize, 2 - count);
+    }
+}
+
+#[test]
 fn with_no_header_the_one_word_beside_a_time_is_its_client() {
     assert_eq!(clients(&open("1710410400,ada\n1710410401,grace")), ["ada", "grace"]);
     assert_eq!(open("1710410400,200\n1710410401,404").1.fields.client, None);

@@ -67,9 +67,16 @@ impl Clients {
 
     /// A value is a list of hops that came from the log itself, which stands in as a trusted peer.
     fn address(&self, value: &[u8]) -> Option<ClientKey> {
+        let key = |hops| self.rule.forwarded(Ipv4Addr::UNSPECIFIED.into(), [hops]).ok();
         let has_hop = value.iter().any(u8::is_ascii_hexdigit);
-        has_hop.then(|| self.rule.forwarded(Ipv4Addr::UNSPECIFIED.into(), [value]).ok())?
+        has_hop.then(|| key(value).or_else(|| key(without_bare_port(value)?)))?
     }
+}
+
+/// Some load balancers put a port after an IPv6 address with no brackets around it.
+fn without_bare_port(value: &[u8]) -> Option<&[u8]> {
+    let (address, port) = value.split_at(memchr::memrchr(b':', value)?);
+    (address.contains(&b':') && port[1..].iter().all(u8::is_ascii_digit)).then_some(address)
 }
 
 /// Whether a value is an address, or a list that ends with one.

@@ -36,11 +36,7 @@ pub(super) fn split(line: &[u8], first: usize, record: &mut Record) {
         let (word, after) = match rest.trim_ascii_start() {
             [] => return,
             [b'"', quoted @ ..] => cut(quoted, closing_quote(quoted)),
-            text => match text.strip_prefix(b"[").map(|inner| cut(inner, memchr(b']', inner))) {
-                // Brackets with more after them are an address and its port.
-                Some(grouped @ (_, [] | [b' ' | b'\t', ..])) => grouped,
-                _ => cut(text, memchr2(b' ', b'\t', text)),
-            },
+            text => bracketed(text).unwrap_or_else(|| cut(text, memchr2(b' ', b'\t', text))),
         };
         record.set(field, word);
         rest = after;
@@ -113,6 +109,14 @@ fn last_address(text: &[u8]) -> Option<&[u8]> {
 
 fn last_word(text: &[u8]) -> &[u8] {
     text.rsplit(|byte| matches!(byte, b' ' | b'\t' | b',' | b'"' | b'|')).next().unwrap_or(text)
+}
+
+/// What is in the brackets that `text` starts with, unless a port follows them, and the rest.
+#[inline]
+fn bracketed(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let inner = text.strip_prefix(b"[")?;
+    let (word, after) = cut(inner, Some(memchr(b']', inner)?));
+    (!after.starts_with(b":")).then_some((word, after))
 }
 
 /// Apache writes a quote inside quotes as `\"`.
