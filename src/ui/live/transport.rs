@@ -1,7 +1,5 @@
 //! Playing scenarios, controlling time, and saying what came of it.
 
-use leptos::prelude::*;
-
 use crate::{
     sim::{Player, Scenario, words::Status},
     ui::{
