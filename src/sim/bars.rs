@@ -12,8 +12,8 @@ pub struct Bar {
     pub right: i32,
     /// Its share of the full height. Ticks have it all; in a band it follows the request rate.
     pub height: f32,
-    /// The requests that lie on top of each other in a tick. Zero in a band.
-    pub pile: u32,
+    /// The requests in the huddle of touching ticks that begins here, or else zero.
+    pub huddle: u32,
 }
 
 /// Which requests to draw.
@@ -88,21 +88,24 @@ impl<'a> Bars<'a> {
     }
 
     fn ticks(&self, span_of: &dyn Fn(&Mark) -> Option<Span>) -> Vec<Bar> {
-        let mut ticks: Vec<Bar> = Vec::new();
+        let (mut ticks, mut huddle_start) = (Vec::<Bar>::new(), 0);
         for Span { first, last, requests } in self.marks.iter().filter_map(|mark| span_of(mark)) {
             let left = self.view.x(first) - self.tick_width / 2;
-            let right = self.view.x(last) - self.tick_width / 2 + self.tick_width;
-            match ticks.last_mut() {
-                Some(tick) if (tick.left, tick.right) == (left, right) => tick.pile += requests,
-                _ if right < 0 || left > self.view.width() => {}
-                previous => {
-                    // Crowded ticks slim down, so that they can still be told apart.
-                    if let Some(tick) = previous.filter(|tick| tick.left < left) {
-                        tick.right = tick.right.min(left - 1).max(tick.left + 1);
-                    }
-                    ticks.push(Bar { left, right, height: 1.0, pile: requests });
-                }
+            let mut right = self.view.x(last) - self.tick_width / 2 + self.tick_width;
+            if right < 0 || left > self.view.width() {
+                continue;
             }
+            match ticks.last_mut() {
+                // A pile is wider, or it would pass for a single request.
+                Some(tick) if left == tick.left => right += self.tick_width / 2,
+                // Crowded ticks slim down, so that they can still be told apart.
+                Some(tick) if (tick.left..=tick.right).contains(&left) => {
+                    tick.right = (left - 1).max(tick.left + 1)
+                }
+                _ => huddle_start = ticks.len(),
+            }
+            ticks.push(Bar { left, right, height: 1.0, huddle: 0 });
+            ticks[huddle_start].huddle += requests;
         }
         ticks
     }
@@ -131,13 +134,13 @@ impl<'a> Bars<'a> {
         let mut level = 0.0;
         for (index, requests) in columns.into_iter().enumerate().filter(|(_, n)| *n > 0.0) {
             let exact = (requests / busiest * LEVELS).clamp(LOWEST_LEVEL, LEVELS);
-            if (exact - level).abs() >= 1.0 {
+            if (exact - level).abs() >= 0.7 {
                 level = exact.round();
             }
             let (left, height) = (self.view.column_x(index, pitch), level / LEVELS);
             match bands.last_mut() {
                 Some(band) if (band.right, band.height) == (left, height) => band.right += pitch,
-                _ => bands.push(Bar { left, right: left + pitch, height, pile: 0 }),
+                _ => bands.push(Bar { left, right: left + pitch, height, huddle: 0 }),
             }
         }
         bands

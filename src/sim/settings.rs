@@ -303,6 +303,11 @@ impl Settings {
         Self { servers: 1, sharing: Sharing::Separate, ..self }
     }
 
+    /// The name in draft 10's headers. A shared limiter must be given one.
+    pub(super) fn limiter_name(&self) -> &'static str {
+        if self.has_store() { "api" } else { "default" }
+    }
+
     pub(super) fn has_same_traffic(&self, other: &Self) -> bool {
         (self.rate, self.shape) == (other.rate, other.shape)
     }

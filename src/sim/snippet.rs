@@ -20,9 +20,9 @@ pub fn snippet(settings: &Settings, algorithm: Algorithm) -> String {
             "\"http\" and \"redis\"",
             ", store::RedisStore",
             "\n    let store = RedisStore::open(\"redis://127.0.0.1\")?;",
-            ".shared(\"api\", store)?",
+            format!(".shared(\"{}\", store)?", settings.limiter_name()),
         ),
-        false => ("\"http\"", "", "", ""),
+        false => ("\"http\"", "", "", String::new()),
     };
     let headers = match settings.headers {
         HeaderMode::Legacy => String::new(),

@@ -74,7 +74,8 @@ impl Explanation {
         };
 
         let mut response = vec![http::status(&outcome.decision).to_string()];
-        simulation.settings().headers.fields(LIMITER_NAME, &outcome.decision, |field, value| {
+        let settings = simulation.settings();
+        settings.headers.fields(settings.limiter_name(), &outcome.decision, |field, value| {
             response.push(format!("{}: {value}", field.name()));
         });
         Self { fate: Fate::of(verdict), headline, reason, response }
@@ -155,4 +156,3 @@ fn weight(previous: u64, carried: u64, part: Nanos, whole: Nanos) -> String {
 }
 
 const MOST_DECIMALS: u32 = 6;
-const LIMITER_NAME: &str = "default";

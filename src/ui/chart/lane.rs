@@ -8,7 +8,7 @@ use crate::{
         words::{self, Explanation},
     },
     ui::{
-        html::{Tag, tag},
+        html::{Tag, Text, tag},
         model::Model,
     },
 };
@@ -71,12 +71,15 @@ fn totals(model: Model, algorithm: Algorithm) -> Tag {
         let shown = model.readout(move |it| words::grouped(read(it.simulation().lane(algorithm))));
         tag("b").attr("data-stat", name).attr("data-value", value).text(shown)
     };
-    let line = |label: &'static str, value| tag("p").child(tag("span").text(label)).child(value);
+    let line = |label: Text, value| tag("p").child(tag("span").text(label)).child(value);
 
+    fn is_long(lane: &Lane) -> bool {
+        lane.peak().count.max(lane.limit().rate().count()) >= 100
+    }
+    let peak_label = text(|lane| if is_long(lane) { "peak" } else { "peak per window" }.into());
     let peak_class = text(|lane| {
-        let (peak, limit) = (lane.peak().count, lane.limit().rate().count());
-        let over = if peak > limit { " over" } else { "" };
-        format!("peak{over}{}", if peak.max(limit) >= 100 { " long" } else { "" })
+        let over = if lane.peak().count > lane.limit().rate().count() { " over" } else { "" };
+        format!("peak{over}{}", if is_long(lane) { " long" } else { "" })
     });
     let limit = text(|lane| format!(" / {}", words::grouped(lane.limit().rate().count())));
     let peak = tag("span").child(stat("peak", |lane| lane.peak().count)).text(limit);
@@ -85,8 +88,8 @@ fn totals(model: Model, algorithm: Algorithm) -> Tag {
         false => String::new(),
     });
     tag("div.totals")
-        .child(line("peak per window", peak).attr("class", peak_class))
-        .child(line("accepted", stat("accepted", Lane::accepted)))
-        .child(line("rejected", stat("rejected", Lane::rejected)))
+        .child(line(peak_label.into(), peak).attr("class", peak_class))
+        .child(line("accepted".into(), stat("accepted", Lane::accepted)))
+        .child(line("rejected".into(), stat("rejected", Lane::rejected)))
         .child(tag("p").attr("data-stat", "overhead").text(overhead))
 }

@@ -17,7 +17,7 @@ use super::{
     model::Model,
     widgets::button,
 };
-use crate::{Algorithm, sim::Setting};
+use crate::Algorithm;
 use frames::Canvases;
 
 /// The whole chart. With `has_totals`, each lane also counts what it has decided.
@@ -25,11 +25,10 @@ pub fn chart(model: Model, has_totals: bool) -> Tag {
     let canvases = Canvases::new();
     frames::run(model, canvases);
 
-    let shown = live(move || model.settings.get().text(Setting::Algorithms));
+    let shown = Memo::new(move |_| model.settings.get().shown().collect::<Vec<_>>());
     let rows = move || {
-        shown.track();
         let row = |algorithm| lane::row(model, algorithm, canvases, has_totals);
-        model.settings.get_untracked().shown().map(row).collect()
+        shown.get().into_iter().map(row).collect()
     };
     let lanes = tag("div.lanes")
         .attr("role", "group")

@@ -81,16 +81,16 @@ impl<'a> Strips<'a> {
         let mut shapes =
             bars.iter().map(|bar| (bar.left..bar.right, height * f64::from(bar.height)));
         painter.bars(base, &mut shapes, colour);
-        // A pile would otherwise pass for a single request.
-        for bar in bars.iter().filter(|bar| bar.pile >= 4) {
-            let label = format!("×{}", words::grouped(bar.pile.into()));
-            painter.text(
-                &label,
-                (bar.left - painter.px(3.0), base - height / 2.0),
-                LABEL,
-                HPos::Right,
-                colour,
-            );
+        let mut free_from = 0;
+        for bar in &bars {
+            if bar.huddle >= 4 {
+                let label = format!("×{}", words::grouped(bar.huddle.into()));
+                if bar.left - free_from > label_width(painter, &label) {
+                    let at = (bar.left - painter.px(3.0), base - height / 2.0);
+                    painter.text(&label, at, LABEL, HPos::Right, colour);
+                }
+            }
+            free_from = bar.right;
         }
     }
 
@@ -151,11 +151,16 @@ impl<'a> Strips<'a> {
             return;
         }
         painter.rect(x.clone(), 0.0..LANE_HEIGHT, fill);
-        if x.end - x.start > painter.px(6.5 * label.len() as f64 + 6.0) {
+        if x.end - x.start > label_width(painter, label) {
             let left = self.view.x(times.start).max(-painter.px(200.0)) + painter.px(5.0);
             painter.text(label, (left, 8.0), LABEL, HPos::Left, ink);
         }
     }
+}
+
+/// An estimate, since measuring text would force a layout.
+fn label_width(painter: &Painter, label: &str) -> i32 {
+    painter.px(6.5 * label.len() as f64 + 6.0)
 }
 
 const TOP: f64 = 16.0;

@@ -3,10 +3,13 @@
 use leptos::prelude::*;
 use plotters::{
     coord::{ranged1d::Ranged, types::RangedCoordusize},
-    style::RGBColor,
+    style::{RGBColor, text_anchor::HPos},
 };
 
-use super::{drawing::drawing, session::Session};
+use super::{
+    drawing::drawing,
+    session::{Session, Stage},
+};
 use crate::{
     Algorithm,
     replay::protocol::{Outcome, Totals},
@@ -60,6 +63,14 @@ fn detail(outcome: &Outcome) -> String {
 
 pub fn by_algorithm(session: Session) -> Tag {
     let draw = move |painter: &Painter, width, palette: Palette| {
+        if let Stage::Read(summary) = &*session.stage.read() {
+            for (time, x, align) in
+                [(&summary.from, 0, HPos::Left), (&summary.to, width, HPos::Right)]
+            {
+                let to_the_second = time.split('.').next().unwrap_or_default();
+                painter.text(to_the_second, (x, OFFERED_HEIGHT + 11.0), 11.0, align, palette.muted);
+            }
+        }
         if let Some(Outcome { timeline, .. }) = &*session.outcome.read() {
             histogram(
                 painter,
@@ -76,7 +87,7 @@ pub fn by_algorithm(session: Session) -> Tag {
         STATS.map(|(_, heading, _)| tag("p.heading").attr("aria-hidden", "true").text(heading));
     let whole_log = tag("div.result")
         .child(tag("div").child(tag("h2").text("Whole log")).child(tag("p.hint").text(bin)))
-        .child(drawing("All requests over the whole log".into(), OFFERED_HEIGHT, draw))
+        .child(drawing("All requests over the whole log".into(), OFFERED_HEIGHT + 18.0, draw))
         .children(headings);
     tag("section.results.card")
         .attr("aria-label", "Each algorithm")
@@ -135,7 +146,7 @@ fn histogram(
     painter.bars(height, &mut bars, colour);
 }
 
-const OFFERED_HEIGHT: f64 = 56.0;
+const OFFERED_HEIGHT: f64 = 48.0;
 const REFUSED_HEIGHT: f64 = 30.0;
 
 type Stat = (&'static str, &'static str, fn(&Totals) -> u64);

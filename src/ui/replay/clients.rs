@@ -58,5 +58,10 @@ fn lanes(session: Session) -> Tag {
         }
         None => String::new(),
     });
-    tag("div.opened").bind(frame).child(tag("h3").text(title)).child(chart(session.model, false))
+    let day = session.model.readout(|player| {
+        let middle = js_sys::Date::new(&(player.time_at(0.5) as f64 / 1e6).into());
+        format!("Showing {} UTC", middle.to_iso_string().slice(0, 10))
+    });
+    let heading = tag("div.row").child(tag("h3").text(title)).child(tag("p.hint").text(day));
+    tag("div.opened").bind(frame).child(heading).child(chart(session.model, false))
 }

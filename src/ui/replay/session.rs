@@ -83,7 +83,7 @@ impl Session {
         });
 
         Effect::new(move || {
-            policies.track();
+            drop(policies.read());
             if let Some((client, requests)) = session.opened.get() {
                 model.act(|player| player.open(requests, session.first_refusal_of(client.id)));
             }
