@@ -1,5 +1,5 @@
 use super::Settings;
-use crate::{Algorithm, http::HeaderMode};
+use crate::{Algorithm, Limit, http::HeaderMode, store::MAX_SHARED_LOG};
 
 /// A Rust program that serves HTTP under exactly the policy of `algorithm`'s lane.
 ///
@@ -28,8 +28,18 @@ pub fn snippet(settings: &Settings, algorithm: Algorithm) -> String {
         HeaderMode::Legacy => String::new(),
         mode => format!(".with_headers(\"{mode}\".parse()?)"),
     };
+    let is_too_long = |limit: &Limit| limit.count() > MAX_SHARED_LOG;
+    let mut warning = String::new();
+    if settings.has_store()
+        && algorithm == Algorithm::SlidingLog
+        && policy.limits().iter().any(is_too_long)
+    {
+        warning = format!(
+            "// A shared log travels whole, so `shared` refuses a count over {MAX_SHARED_LOG}.\n"
+        );
+    }
     format!(
-        r#"// Needs axum, tokio with "full", and ratelab with {features}.
+        r#"{warning}// Needs axum, tokio with "full", and ratelab with {features}.
 use axum::{{Router, routing::get}};
 use ratelab::{{Limiter, Policy, SettingError, http::RateLimitLayer{import}}};
 use std::{{error::Error, net::SocketAddr}};

@@ -19,3 +19,6 @@ pub use memory::Usage;
 
 #[cfg(feature = "redis")]
 pub use self::redis::RedisStore;
+
+#[cfg(any(feature = "shared", feature = "sim"))]
+pub(crate) const MAX_SHARED_LOG: u64 = 10_000;

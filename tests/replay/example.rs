@@ -66,33 +66,17 @@ fn the_example_prints_each_form_of_answer() {
 #[ignore = "needs the folder of public traces that RATELAB_TRACES names"]
 fn public_traces_give_their_known_values() {
     let folder = env::var_os("RATELAB_TRACES").expect("RATELAB_TRACES names the traces' folder");
-    let apache = [
-        ("token-bucket", [9935, 65, 2, 19, 17]),
-        ("fixed-window", [9892, 108, 7, 19, 25]),
-        ("sliding-log", [9847, 153, 11, 10, 25]),
-        ("sliding-counter", [9846, 154, 11, 12, 26]),
-        ("leaky-bucket", [9935, 65, 2, 10, 17]),
-    ];
-    let azure = [
-        ("token-bucket", [6910, 1909, 1, 19, 48]),
-        ("fixed-window", [6502, 2317, 1, 20, 67]),
-        ("sliding-log", [5985, 2834, 1, 10, 72]),
-        ("sliding-counter", [6289, 2530, 1, 17, 69]),
-        ("leaky-bucket", [6910, 1909, 1, 10, 48]),
-    ];
-    for (name, limit, counts, known) in [
-        ("apache-combined.log", "10/10s", "requests: 10000, clients: 1753,", apache),
-        ("api-arrivals.csv", "10/1s", "requests: 8819, clients: 1,", azure),
-    ] {
-        let (file, flags) =
-            (Path::new(&folder).join(name), format!("--limit {limit} --find-limit"));
-        assert!(replay(&file, &flags).unwrap().contains(counts), "{name}");
+    let known: Vec<Value> =
+        serde_json::from_str(include_str!("../fixtures/public-traces.json")).unwrap();
+    for trace in known {
+        let text = |key: &str| trace[key].as_str().unwrap();
+        let file = Path::new(&folder).join(text("file"));
+        let flags = format!("--limit 10/{} --find-limit", text("window"));
+        assert!(replay(&file, &flags).unwrap().contains(text("counts")), "{file:?}");
         let answer = as_json(&file, &flags);
-        for (algorithm, values) in known {
-            let keys = ["accepted", "rejected", "clients_rejected", "peak", "smallest_limit/100"];
-            let found = keys
-                .map(|key| answer.pointer(&format!("/{algorithm}/{key}")).and_then(Value::as_u64));
-            assert_eq!(found, values.map(Some), "{name}, {algorithm}");
+        for (key, column) in trace["columns"].as_object().unwrap() {
+            let found = ratelab::Algorithm::ALL.map(|it| answer.pointer(&format!("/{it}/{key}")));
+            assert_eq!(&serde_json::json!(found), column, "{file:?}, {key}");
         }
     }
 }

@@ -6,6 +6,7 @@ mod fleet;
 mod links;
 mod player;
 mod scenarios;
+mod snippets;
 mod traffic;
 mod words;
 

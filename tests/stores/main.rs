@@ -5,6 +5,7 @@
 mod conformance;
 mod contention;
 mod every_store;
+mod fleet;
 #[path = "../support/garble.rs"]
 mod garble;
 #[path = "../support/logs.rs"]

@@ -19,7 +19,7 @@ pub struct Sharing {
 
 impl Sharing {
     /// The largest count of a sliding log in a shared store, where the log travels whole.
-    pub const MAX_LOG: u64 = 10_000;
+    pub const MAX_LOG: u64 = crate::store::MAX_SHARED_LOG;
 
     /// Waits 250 ms for the store, and limits in this process when it fails.
     pub const fn new() -> Self {
