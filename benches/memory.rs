@@ -66,17 +66,15 @@ fn known_keys<K: Key + Hash + Eq + Clone>(kind: &str, count: u32, key: impl Fn(u
         );
     }
     let [ours, theirs, hashed, whole, informed] = race(
-        if count > 10_000 { 4 } else { 25 },
+        50,
         [
-            &mut || all_pass(&keys, |key| ours.check(key).is_allowed()),
-            &mut || all_pass(&keys, |key| theirs.check_key(key).is_ok()),
-            &mut || all_pass(&keys, |key| hashed.check_key(key).is_ok()),
-            &mut || all_pass(&keys, |key| black_box(&ours.check(key)).is_allowed()),
-            &mut || {
-                let remaining =
-                    |key| informed.check_key(key).map(|it| it.remaining_burst_capacity());
-                all_pass(&keys, |key| black_box(remaining(key)).is_ok())
-            },
+            &mut rounds(&keys, |key| ours.check(key).is_allowed()),
+            &mut rounds(&keys, |key| theirs.check_key(key).is_ok()),
+            &mut rounds(&keys, |key| hashed.check_key(key).is_ok()),
+            &mut rounds(&keys, |key| black_box(&ours.check(key)).is_allowed()),
+            &mut rounds(&keys, |key| {
+                black_box(informed.check_key(key).map(|it| it.remaining_burst_capacity())).is_ok()
+            }),
         ],
     );
     let others = [hashed, whole, informed].map(|nanos| format!("{nanos:.1}"));
@@ -88,7 +86,7 @@ fn two_threads(count: u64) {
     let (ours, theirs) = (roomy(), RateLimiter::keyed(roomy_quota()));
     fn on_both(keys: &[Vec<u64>; 2], check: impl Fn(&u64) -> bool + Sync) -> usize {
         thread::scope(|scope| {
-            let work = |keys| (0..10).map(|_| all_pass(keys, &check)).sum::<usize>();
+            let work = |keys| std::iter::repeat_with(rounds(keys, &check)).take(25).sum::<usize>();
             let threads = keys.each_ref().map(|keys| scope.spawn(move || work(keys)));
             threads.map(|thread| thread.join().unwrap()).iter().sum()
         })
@@ -108,9 +106,10 @@ fn one_refused_key() {
     _ = (ours.check(&7), theirs.check_key(&7));
     let [ours, theirs] = race(
         25,
-        [&mut || all_pass(&[7], |key| !ours.check(key).is_allowed()), &mut || {
-            all_pass(&[7], |key| theirs.check_key(key).is_err())
-        }],
+        [
+            &mut rounds(&[7], |key| !ours.check(key).is_allowed()),
+            &mut rounds(&[7], |key| theirs.check_key(key).is_err()),
+        ],
     );
     row("one refused key", versus(ours, theirs));
 }
@@ -136,15 +135,26 @@ fn wide(shape: &str, rate: &str, count: u64) -> f64 {
         black_box(limiter.check(key).is_allowed());
         true
     };
-    race(if count > 1 { 3 } else { 7 }, [&mut || all_pass(&keys, check)])[0]
+    all_pass(&keys, check);
+    race(20, [&mut rounds(&keys, check)])[0]
 }
 
-/// Checks every key, over and over if they are few, and returns how many checks that was.
+/// A contender that goes round `keys`, a few milliseconds' worth of them each time it is called.
+fn rounds<'a, K>(keys: &'a [K], check: impl Fn(&'a K) -> bool) -> impl FnMut() -> usize {
+    let mut turns = keys.iter().cycle();
+    move || all_pass(turns.by_ref().take(20_000), &check)
+}
+
+/// Returns how many checks it made.
 #[inline(never)]
-fn all_pass<'a, K>(keys: &'a [K], check: impl Fn(&'a K) -> bool) -> usize {
-    let (mut passed, checks) = (0, keys.len().max(100_000));
-    for key in keys.iter().cycle().take(checks) {
+fn all_pass<'a, K: 'a>(
+    keys: impl IntoIterator<Item = &'a K>,
+    check: impl Fn(&'a K) -> bool,
+) -> usize {
+    let (mut passed, mut checks) = (0, 0);
+    for key in keys {
         passed += usize::from(check(black_box(key)));
+        checks += 1;
     }
     assert_eq!(passed, checks);
     checks

@@ -16,16 +16,16 @@ pub(crate) struct Bucket {
 }
 
 impl Rule for Bucket {
-    #[inline]
+    #[inline(always)]
     fn wait(&self, limit: &Limit, now: Nanos, cost: u64) -> Nanos {
         let bearable = product(limit.size() - cost, limit.window_nanos());
         match self.debt_at(limit, now).saturating_sub(bearable) {
             0 => 0,
-            excess => self.time_to_pay(limit, now, excess),
+            excess => self.time_to_pay(limit, now, excess).max(1),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn spend(&mut self, limit: &Limit, now: Nanos, cost: u64) -> Nanos {
         let queued = self.debt_at(limit, now);
         let delay = match limit.algorithm() {
@@ -37,7 +37,7 @@ impl Rule for Bucket {
         delay
     }
 
-    #[inline]
+    #[inline(always)]
     fn used(&self, limit: &Limit, now: Nanos) -> u64 {
         div_ceil(self.debt_at(limit, now), limit.window_nanos())
     }

@@ -9,7 +9,7 @@ pub(crate) struct FixedWindow {
 }
 
 impl Rule for FixedWindow {
-    #[inline]
+    #[inline(always)]
     fn wait(&self, limit: &Limit, now: Nanos, cost: u64) -> Nanos {
         let Self { start, count } = self.rolled_to(limit, now);
         if count <= limit.count() - cost {
@@ -18,14 +18,14 @@ impl Rule for FixedWindow {
         start.saturating_add(limit.window_nanos()).saturating_sub(now).max(1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn spend(&mut self, limit: &Limit, now: Nanos, cost: u64) -> Nanos {
         *self = self.rolled_to(limit, now);
         self.count = self.count.saturating_add(cost);
         0
     }
 
-    #[inline]
+    #[inline(always)]
     fn used(&self, limit: &Limit, now: Nanos) -> u64 {
         self.rolled_to(limit, now).count
     }

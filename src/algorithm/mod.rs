@@ -83,13 +83,16 @@ impl State {
     }
 
     /// How long until `cost` fits: 0 if it fits now, `None` if it never can.
-    #[inline]
+    #[inline(always)]
     pub fn wait(&self, limit: &Limit, now: Nanos, cost: u64) -> Option<Nanos> {
-        (cost <= limit.size()).then(|| with_rule!(&self.0, rule => rule.wait(limit, now, cost)))
+        if cost > limit.size() {
+            return None;
+        }
+        Some(with_rule!(&self.0, rule => rule.wait(limit, now, cost)))
     }
 
     /// Spends a `cost` whose [`wait`](Self::wait) is 0, and returns the request's delay.
-    #[inline]
+    #[inline(always)]
     #[must_use = "a leaky bucket smooths traffic only if its delay is waited out"]
     pub fn spend(&mut self, limit: &Limit, now: Nanos, cost: u64) -> Nanos {
         with_rule!(&mut self.0, rule => rule.spend(limit, now, cost))
@@ -105,6 +108,17 @@ impl State {
     #[inline]
     pub fn reset_after(&self, limit: &Limit, now: Nanos) -> Nanos {
         with_rule!(&self.0, rule => rule.wait(limit, now, limit.size()))
+    }
+
+    /// What remains (nothing, if it is `withheld`), how long until more does, and until all does.
+    #[inline(always)] // In one match, so that a caller that ignores them has no branch left to take.
+    pub(crate) fn outlook(&self, limit: &Limit, now: Nanos, withheld: bool) -> (u64, Nanos, Nanos) {
+        let size = limit.size();
+        with_rule!(&self.0, rule => {
+            let remaining = if withheld { 0 } else { size.saturating_sub(rule.used(limit, now)) };
+            let more = if remaining < size { rule.wait(limit, now, remaining + 1) } else { 0 };
+            (remaining, more, rule.wait(limit, now, size))
+        })
     }
 
     /// The numbers that a decision at `now` rests on.

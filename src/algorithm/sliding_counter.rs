@@ -16,7 +16,7 @@ pub(crate) struct SlidingCounter {
 }
 
 impl Rule for SlidingCounter {
-    #[inline]
+    #[inline(always)]
     fn wait(&self, limit: &Limit, now: Nanos, cost: u64) -> Nanos {
         let window = limit.window_nanos();
         let rolled = self.rolled_to(limit, now);
@@ -32,14 +32,14 @@ impl Rule for SlidingCounter {
         fits_at.saturating_sub(now).max(1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn spend(&mut self, limit: &Limit, now: Nanos, cost: u64) -> Nanos {
         *self = self.rolled_to(limit, now);
         self.current = self.current.saturating_add(cost);
         0
     }
 
-    #[inline]
+    #[inline(always)]
     fn used(&self, limit: &Limit, now: Nanos) -> u64 {
         let rolled = self.rolled_to(limit, now);
         rolled.carried(limit, now).saturating_add(rolled.current)

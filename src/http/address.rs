@@ -51,7 +51,7 @@ impl AddressRule {
     }
 
     /// The client at `address`.
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, address: IpAddr) -> ClientKey {
         match address.to_canonical() {
             network @ IpAddr::V4(_) => ClientKey { network, prefix: None },
@@ -92,8 +92,9 @@ impl AddressRule {
     /// Whether `address` is a trusted proxy.
     #[inline]
     pub fn trusts(&self, address: IpAddr) -> bool {
-        let canonical = address.to_canonical();
-        self.proxies.iter().any(|proxy| proxy.contains(&canonical) || proxy.contains(&address))
+        let holds =
+            |proxy: &IpNet| proxy.contains(&address) || proxy.contains(&address.to_canonical());
+        self.proxies.iter().any(holds)
     }
 }
 

@@ -55,7 +55,7 @@ impl HeaderMode {
     }
 
     /// Visits each field of the response to `decision`. Draft 10 quotes the `limiter`'s name.
-    #[inline]
+    #[inline(always)]
     pub fn fields(
         self,
         limiter: &str,

@@ -85,7 +85,7 @@ impl std::error::Error for KeyError {}
 
 impl AddressRule {
     /// The client of a request, whose peer is in axum's `ConnectInfo` or in a `SocketAddr` extension.
-    #[inline]
+    #[inline(always)]
     pub fn client(&self, request: &Parts) -> Result<ClientKey, KeyError> {
         let extensions = &request.extensions;
         let peer = (extensions.get().map(|ConnectInfo(peer)| peer))

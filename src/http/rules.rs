@@ -1,7 +1,7 @@
 //! What a layer was told to do, applied to one request.
 
 use std::{
-    io::Write,
+    fmt::Write,
     sync::{Arc, LazyLock},
     time::Duration,
 };
@@ -72,7 +72,7 @@ impl Rules {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn key<'a>(&self, request: &'a Parts) -> Result<KeyId<'a>, KeyError> {
         match &self.key {
             KeySource::Address => Ok(self.addresses.client(request)?.into()),
@@ -92,7 +92,7 @@ impl Rules {
         self.cost.as_ref().map_or(1, |cost| cost(request))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn rule(&self, request: &Parts, limiter: &str, decision: &Decision) -> Ruling {
         if let Some(observe) = &self.observe {
             observe(request, decision);
@@ -125,14 +125,19 @@ impl Rules {
         Ruling::Answer(Box::new(response))
     }
 
-    #[inline]
+    #[inline(always)]
     fn fields(&self, limiter: &str, decision: &Decision) -> Fields {
         let mut fields = Vec::new();
-        self.mode.fields(limiter, decision, |field, value| {
-            if let Some(name) = &self.names[field as usize] {
-                fields.push((name.clone(), header_value(value)));
-            }
-        });
+        self.mode.fields(
+            limiter,
+            decision,
+            #[inline(always)]
+            |field, value| {
+                if let Some(name) = &self.names[field as usize] {
+                    fields.push((name.clone(), header_value(value)));
+                }
+            },
+        );
         Fields(fields)
     }
 }
@@ -151,14 +156,21 @@ impl Fields {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn header_value(value: FieldValue<'_>) -> HeaderValue {
+    // A value that borrows from static text needs no allocation, and most counts are small.
+    static DIGITS: LazyLock<String> =
+        LazyLock::new(|| (0..10_000).map(|n| format!("{n:04}")).collect());
     match value {
+        FieldValue::Number(small @ ..10_000) => {
+            let (end, digits) = (4 * (small as usize + 1), small.max(1).ilog10() as usize + 1);
+            Ok(HeaderValue::from_static(&DIGITS[end - digits..end]))
+        }
         FieldValue::Number(number) => HeaderValue::from_str(itoa::Buffer::new().format(number)),
         FieldValue::List(list) => {
-            let mut bytes = Vec::with_capacity(64);
-            write!(bytes, "{list}").expect("a vector takes any write");
-            HeaderValue::from_bytes(&bytes)
+            let mut text = String::with_capacity(128);
+            write!(text, "{list}").expect("a string takes any write");
+            HeaderValue::from_str(&text)
         }
     }
     .expect("field values are printable ASCII")

@@ -5,7 +5,7 @@ mod asynchronous;
 #[cfg(feature = "shared")]
 mod shared;
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
 #[cfg(feature = "shared")]
 pub use {
@@ -14,10 +14,11 @@ pub use {
 };
 
 use crate::{
-    Decision, Key, ManualClock, Policy, SettingError,
+    Decision, Key, Limit, ManualClock, Nanos, Policy, Quota, SettingError, Verdict,
+    algorithm::State,
     clock::{Clock, SystemClock},
     policy::KeyState,
-    store::memory::{Fingerprinter, Table, Usage},
+    store::memory::{Fingerprint, Fingerprinter, Table, Usage},
 };
 
 /// Enforces a [`Policy`] on each [`Key`], in this process's memory.
@@ -37,6 +38,8 @@ use crate::{
 pub struct Limiter {
     name: Box<str>,
     policy: Policy,
+    /// The whole policy, if it is one limit with no ban.
+    only_limit: Option<Limit>,
     clock: Clock,
     fingerprints: Fingerprinter,
     states: Table<KeyState>,
@@ -46,11 +49,16 @@ impl Limiter {
     /// The most keys held, unless [`with_max_keys`](Self::with_max_keys) says otherwise.
     pub const DEFAULT_MAX_KEYS: usize = 1_000_000;
 
-    /// A limiter for a [`Limit`](crate::Limit) or a [`Policy`].
+    /// A limiter for a [`Limit`] or a [`Policy`].
     pub fn new(policy: impl Into<Policy>) -> Self {
+        let policy = policy.into();
         Self {
             name: "default".into(),
-            policy: policy.into(),
+            only_limit: match (policy.limits(), policy.ban()) {
+                (&[limit], None) => Some(limit),
+                _ => None,
+            },
+            policy,
             clock: Clock::System(SystemClock::new()),
             fingerprints: Fingerprinter::new(),
             states: Table::new(Self::DEFAULT_MAX_KEYS),
@@ -94,13 +102,15 @@ impl Limiter {
     pub fn check_cost(&self, key: &(impl Key + ?Sized), cost: u64) -> Decision {
         let key = self.fingerprints.of(&key.id());
         let now = self.clock.now();
-        self.states.update(
+        let Some(limit) = &self.only_limit else { return self.check_stack(key, now, cost) };
+        let (verdict, quota) = self.states.update(
             &self.policy,
             key,
             now,
             #[inline(always)]
-            |state| self.policy.check(state, now, cost),
-        )
+            |state| check_alone(limit, &mut state.limits_mut()[0], now, cost),
+        );
+        Decision::single(verdict, now, quota)
     }
 
     /// Says whether a request of cost 1 would pass, and what is left. Spends nothing.
@@ -131,6 +141,22 @@ impl Limiter {
     pub fn usage(&self) -> Usage {
         self.states.usage()
     }
+
+    #[inline(never)]
+    fn check_stack(&self, key: Fingerprint, now: Nanos, cost: u64) -> Decision {
+        self.states.update(&self.policy, key, now, |state| self.policy.check(state, now, cost))
+    }
+}
+
+/// What [`Policy::check`] comes to for one limit and no ban, in a form that has no loop to inline.
+#[inline(always)]
+fn check_alone(limit: &Limit, state: &mut State, now: Nanos, cost: u64) -> (Verdict, Quota) {
+    let verdict = match state.wait(limit, now, cost) {
+        Some(0) => Verdict::accepted(state.spend(limit, now, cost)),
+        Some(wait) => Verdict::Refused { wait: Duration::from_nanos(wait), by: 0 },
+        None => Verdict::NeverFits { by: 0 },
+    };
+    (verdict, Quota::new(limit, state, now, 0))
 }
 
 impl fmt::Debug for Limiter {

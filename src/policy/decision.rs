@@ -22,6 +22,13 @@ impl Decision {
         decision
     }
 
+    /// The decision of a policy with one limit.
+    #[cfg(not(target_arch = "wasm32"))]
+    #[inline(always)]
+    pub(crate) fn single(verdict: Verdict, at: Nanos, quota: Quota) -> Self {
+        Self { verdict, at, quotas: [Some(quota), None, None, None, None] }
+    }
+
     /// What to do with the request. Matching on it leaves no case overlooked.
     #[inline]
     pub fn verdict(&self) -> Verdict {
@@ -35,11 +42,13 @@ impl Decision {
     }
 
     /// How long to hold an accepted request back. Zero unless a leaky bucket queued it.
+    #[inline]
     pub fn delay(&self) -> Duration {
         self.verdict.delay()
     }
 
     /// Exactly how long until a refused request would pass. `None` if it passed or never can.
+    #[inline]
     pub fn wait(&self) -> Option<Duration> {
         match self.verdict {
             Verdict::Refused { wait, .. } | Verdict::Banned { wait } => Some(wait),
@@ -48,31 +57,37 @@ impl Decision {
     }
 
     /// The count of the limit with the least remaining.
+    #[inline]
     pub fn limit(&self) -> u64 {
         self.tightest().rate.count()
     }
 
     /// The largest cost that would pass now.
+    #[inline]
     pub fn remaining(&self) -> u64 {
         self.tightest().remaining
     }
 
     /// How long until the limit with the least remaining is whole again.
+    #[inline]
     pub fn reset_after(&self) -> Duration {
         self.tightest().reset_after()
     }
 
     /// When the decision was made, by the clock that made it.
+    #[inline]
     pub fn at(&self) -> Nanos {
         self.at
     }
 
     /// What is left of each limit, in the policy's order.
+    #[inline]
     pub fn quotas(&self) -> impl Iterator<Item = &Quota> {
         self.quotas.iter().flatten()
     }
 
     /// The limit with the least remaining or, among equals, the slowest to give more.
+    #[inline]
     pub fn tightest(&self) -> &Quota {
         self.quotas()
             .min_by_key(|quota| (quota.remaining, std::cmp::Reverse(quota.more_after)))
@@ -145,33 +160,37 @@ pub struct Quota {
 }
 
 impl Quota {
-    #[inline]
-    pub(super) fn new(limit: &Limit, state: &State, now: Nanos, banned_for: Nanos) -> Self {
-        let remaining = if banned_for > 0 { 0 } else { state.remaining(limit, now) };
+    #[inline(always)]
+    pub(crate) fn new(limit: &Limit, state: &State, now: Nanos, banned_for: Nanos) -> Self {
+        let (remaining, more_after, reset_after) = state.outlook(limit, now, banned_for > 0);
         Self {
             rate: limit.rate(),
             remaining,
-            more_after: state.wait(limit, now, remaining + 1).unwrap_or(0).max(banned_for),
-            reset_after: state.reset_after(limit, now).max(banned_for),
+            more_after: more_after.max(banned_for),
+            reset_after: reset_after.max(banned_for),
         }
     }
 
     /// The limit's count and window.
+    #[inline]
     pub fn rate(&self) -> Rate {
         self.rate
     }
 
     /// The largest cost that this limit has room for.
+    #[inline]
     pub fn remaining(&self) -> u64 {
         self.remaining
     }
 
     /// How long until `remaining` next grows. Zero when nothing is spent.
+    #[inline]
     pub fn more_after(&self) -> Duration {
         Duration::from_nanos(self.more_after)
     }
 
     /// How long until everything spent is back.
+    #[inline]
     pub fn reset_after(&self) -> Duration {
         Duration::from_nanos(self.reset_after)
     }

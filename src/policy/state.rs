@@ -48,7 +48,7 @@ impl KeyState {
     }
 
     #[inline]
-    pub(super) fn limits_mut(&mut self) -> &mut [State] {
+    pub(crate) fn limits_mut(&mut self) -> &mut [State] {
         match &mut self.0 {
             Layout::Single(state) => slice::from_mut(state),
             Layout::Stacked(stack) => &mut stack.limits,

@@ -7,11 +7,7 @@ use crate::{
     Decision, Nanos,
     clock::nanos,
     setting::period::{MILLISECOND, SECOND},
-    store::{
-        Snapshot, Store, StoreError, Swap, Swapped,
-        memory::{Fingerprint, lock},
-        record::Record,
-    },
+    store::{Snapshot, Store, StoreError, Swap, Swapped, memory::Fingerprint, record::Record},
 };
 
 /// The one conversation that this process has with the store about a key.
@@ -172,7 +168,7 @@ impl<S: Store> Flight<S> {
             // The caller may have given up.
             _ = waiter.reply.send(Ok(decision));
         }
-        let mut flights = lock(&self.shared.flights);
+        let mut flights = self.shared.flights.lock();
         self.waiters.extend(flights.get_mut(&self.id).into_iter().flat_map(|new| new.drain(..)));
         if self.waiters.is_empty() {
             flights.remove(&self.id);
@@ -186,7 +182,7 @@ impl<S: Store> Flight<S> {
         let unreadable = matches!(error, StoreError::CorruptRecord | StoreError::NewerRecord(_));
         let key = unreadable.then_some(self.key.as_str());
         shared.health.report(&shared.name, shared.sharing.outage, key, error);
-        let newcomers = lock(&shared.flights).remove(&self.id).unwrap_or_default();
+        let newcomers = shared.flights.lock().remove(&self.id).unwrap_or_default();
         for Waiter { request, reply } in self.waiters.drain(..).chain(newcomers) {
             _ = reply.send(shared.answer_without_store(self.id, request, error.clone()));
         }

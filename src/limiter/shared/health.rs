@@ -1,12 +1,13 @@
 use std::{
-    sync::{Arc, Mutex, Weak},
+    sync::{Arc, Weak},
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{Outage, Shared};
-use crate::store::{Store, StoreError, memory::lock};
+use crate::store::{Store, StoreError};
 
 /// Whether the store is worth asking, and the reports on it.
 #[derive(Default)]
@@ -24,11 +25,11 @@ struct Status {
 
 impl Health {
     pub(super) fn outage(&self) -> Option<StoreError> {
-        lock(&self.0).outage.clone()
+        self.0.lock().outage.clone()
     }
 
     pub(super) fn answered(&self, at: Instant) {
-        lock(&self.0).answered_at = Some(at);
+        self.0.lock().answered_at = Some(at);
     }
 
     /// Warns of a check that went without the store, at most once in [`WARN_EVERY`].
@@ -39,7 +40,7 @@ impl Health {
         key: Option<&str>,
         error: &StoreError,
     ) {
-        let mut status = lock(&self.0);
+        let mut status = self.0.lock();
         if status.warned_at.is_none_or(|at| at.elapsed() >= WARN_EVERY) {
             (status.warned_at, status.alarmed) = (Some(Instant::now()), true);
             drop(status);
@@ -48,7 +49,7 @@ impl Health {
     }
 
     pub(super) fn report_success(&self, limiter: &str) {
-        if std::mem::take(&mut lock(&self.0).alarmed) {
+        if std::mem::take(&mut self.0.lock().alarmed) {
             tracing::info!(limiter, "rate limiting with the shared store again");
         }
     }
@@ -59,7 +60,7 @@ impl<S: Store> Shared<S> {
     ///
     /// While it answers for some keys, as a cluster does with one node down, only the others go without.
     pub(super) fn call_failed(self: &Arc<Self>, error: &StoreError) {
-        let mut status = lock(&self.health.0);
+        let mut status = self.health.0.lock();
         let silent = status.answered_at.is_none_or(|at| at.elapsed() >= self.sharing.deadline);
         if silent && status.outage.is_none() {
             status.outage = Some(error.clone());
@@ -90,7 +91,7 @@ impl<S: Store> Probe<S> {
 impl<S> Drop for Probe<S> {
     fn drop(&mut self) {
         if let Some(shared) = self.0.upgrade() {
-            lock(&shared.health.0).outage = None;
+            shared.health.0.lock().outage = None;
         }
     }
 }

@@ -13,7 +13,7 @@ mod timeline;
 use std::{
     collections::{VecDeque, hash_map::Entry},
     pin::Pin,
-    sync::{Arc, Mutex},
+    sync::Arc,
     task::{Context, Poll},
 };
 
@@ -21,6 +21,7 @@ use flight::Flight;
 use foldhash::HashMap;
 use health::Health;
 use known::Known;
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 pub use sharing::{Outage, Sharing};
 use timeline::Timeline;
@@ -32,7 +33,7 @@ use crate::{
     policy::KeyState,
     store::{
         Store, StoreError,
-        memory::{Fingerprint, Fingerprinter, Table, Usage, lock},
+        memory::{Fingerprint, Fingerprinter, Table, Usage},
     },
 };
 
@@ -108,7 +109,7 @@ impl<S: Store> Shared<S> {
         store: S,
         sharing: Sharing,
     ) -> Result<Arc<Self>, SettingError> {
-        let Limiter { name, policy, clock, fingerprints, states } = limiter;
+        let Limiter { name, policy, clock, fingerprints, states, .. } = limiter;
         let too_long = |limit: &&Limit| {
             limit.algorithm() == Algorithm::SlidingLog && limit.count() > Sharing::MAX_LOG
         };
@@ -179,7 +180,7 @@ impl<S: Store> SharedLimiter for Arc<Shared<S>> {
         }
         let (reply, answer) = oneshot::channel();
         let waiter = Waiter { request, reply };
-        let first = match lock(&self.flights).entry(id) {
+        let first = match self.flights.lock().entry(id) {
             Entry::Occupied(mut waiters) => {
                 waiters.get_mut().push_back(waiter);
                 None

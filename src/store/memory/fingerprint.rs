@@ -1,6 +1,6 @@
 use std::{
     hash::{BuildHasher, RandomState},
-    net::IpAddr,
+    net::{IpAddr, Ipv4Addr},
 };
 
 use siphasher::sip128::SipHasher13;
@@ -38,10 +38,10 @@ impl Fingerprinter {
                     Err(_) => self.digest_wide(UNSIGNED, integer.cast_unsigned()),
                 },
             },
-            KeyId::Address(address) => match address.to_canonical() {
-                IpAddr::V4(address) => tagged(IPV4, u32::from_ne_bytes(address.octets()).into()),
-                IpAddr::V6(address) if GLOBAL_IPV6.contains(&address.octets()[0]) => address.into(),
-                IpAddr::V6(address) => self.digest_wide(IPV4, address.into()),
+            KeyId::Address(IpAddr::V4(address)) => ipv4(address),
+            KeyId::Address(IpAddr::V6(address)) => match address.to_bits() {
+                bits if GLOBAL_IPV6.contains(&((bits >> 120) as u8)) => bits,
+                bits => address.to_ipv4_mapped().map_or_else(|| self.digest_wide(IPV4, bits), ipv4),
             },
         })
     }
@@ -58,6 +58,11 @@ impl Fingerprinter {
         bytes[1..17].copy_from_slice(&bits.to_le_bytes());
         self.digest(&bytes)
     }
+}
+
+#[inline]
+fn ipv4(address: Ipv4Addr) -> u128 {
+    tagged(IPV4, address.to_bits().into())
 }
 
 #[inline]

@@ -5,15 +5,16 @@ mod shard;
 
 use std::{
     hash::BuildHasher,
-    sync::{
-        Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
 };
 
 pub(crate) use fingerprint::{Fingerprint, Fingerprinter};
 use foldhash::quality::RandomState;
 use shard::Shard;
+use spin::{
+    mutex::{SpinMutex, SpinMutexGuard},
+    relax::Yield,
+};
 
 use crate::{Nanos, Policy, policy::KeyState, setting::period::SECOND};
 
@@ -61,7 +62,7 @@ pub struct Usage {
 
 pub(crate) struct Table<V> {
     /// A power of two of them.
-    shards: Box<[Padded<Mutex<Shard<V>>>]>,
+    shards: Box<[Padded<Lock<Shard<V>>>]>,
     hasher: RandomState,
     max_keys: usize,
     /// When the next shard is due to be swept.
@@ -76,6 +77,9 @@ struct Counts {
     sweeps: AtomicUsize,
 }
 
+/// Unlocking it takes no atomic exchange, which is a fifth of a check. A waiter yields its core.
+type Lock<T> = SpinMutex<T, Yield>;
+
 /// Keeps what one thread writes off the cache lines that others read.
 #[repr(align(128))]
 struct Padded<T>(T);
@@ -84,7 +88,7 @@ impl<V: Held> Table<V> {
     pub(crate) fn new(max_keys: usize) -> Self {
         let shards = 1 << (max_keys / MIN_KEYS_PER_SHARD).clamp(1, MAX_SHARDS).ilog2();
         Self {
-            shards: (0..shards).map(|_| Padded(Mutex::new(Shard::new()))).collect(),
+            shards: (0..shards).map(|_| Padded(Lock::new(Shard::new()))).collect(),
             hasher: RandomState::default(),
             max_keys,
             sweep_at: AtomicU64::new(0),
@@ -143,8 +147,8 @@ impl<V: Held> Table<V> {
 
     /// The table within a shard indexes by a hash's lowest bits, and tags by its highest.
     #[inline(always)]
-    fn shard(&self, hash: u64) -> MutexGuard<'_, Shard<V>> {
-        lock(&self.shards[(hash >> 40) as usize & (self.shards.len() - 1)].0)
+    fn shard(&self, hash: u64) -> SpinMutexGuard<'_, Shard<V>, Yield> {
+        self.shards[(hash >> 40) as usize & (self.shards.len() - 1)].0.lock()
     }
 
     /// Adds a key, unless the table is full and another shard should give up the room.
@@ -161,7 +165,7 @@ impl<V: Held> Table<V> {
 
     #[cold]
     fn evict_from_a_larger_shard(&self, policy: &Policy, now: Nanos) {
-        let mut shards = self.shards.iter().map(|shard| lock(&shard.0));
+        let mut shards = self.shards.iter().map(|shard| shard.0.lock());
         if let Some(mut larger) = shards.find(|shard| shard.len() > self.share())
             && self.evict(&mut larger, policy, now)
         {
@@ -192,16 +196,10 @@ impl<V: Held> Table<V> {
         if self.sweep_at.try_update(Relaxed, Relaxed, next).is_ok() {
             let turn = self.counts.0.sweeps.fetch_add(1, Relaxed) % self.shards.len();
             let then = now.saturating_sub(SWEEP_GRACE);
-            let mut shard = lock(&self.shards[turn].0);
+            let mut shard = self.shards[turn].0.lock();
             self.counts.0.keys.fetch_sub(shard.sweep(&self.hasher, policy, then), Relaxed);
         }
     }
-}
-
-/// One caller's panic must not take the limiter down with it.
-#[inline(always)]
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 const MAX_SHARDS: usize = 64;

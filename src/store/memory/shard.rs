@@ -1,4 +1,4 @@
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, hint::black_box};
 
 use foldhash::quality::RandomState;
 use hashbrown::HashTable;
@@ -18,10 +18,12 @@ pub(super) struct Shard<V> {
     victims_chosen_at: Nanos,
 }
 
+/// In this order, so that reading its two ends fetches all of it.
+#[repr(C)]
 struct Entry<V> {
     key: Fingerprint,
-    last_use: u64,
     value: V,
+    last_use: u64,
 }
 
 /// Names an entry for as long as it is not used again.
@@ -45,6 +47,12 @@ impl<V: Held> Shard<V> {
 
     #[inline(always)]
     pub(super) fn touch(&mut self, hash: u64, key: Fingerprint) -> Option<&mut V> {
+        // In a large table, a search misses the cache for its tags and then again for the entry.
+        // Reading the bucket where the entry most likely is makes the two misses overlap.
+        let likeliest = hash as usize & (self.entries.num_buckets() - 1);
+        if let Some(entry) = self.entries.get_bucket(likeliest) {
+            black_box((entry.key, entry.last_use));
+        }
         let entry = self.entries.find_mut(hash, |entry| entry.key == key)?;
         self.uses += 1;
         entry.last_use = self.uses;

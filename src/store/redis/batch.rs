@@ -2,19 +2,23 @@
 
 use std::{
     sync::{
-        Arc, LazyLock, Mutex, Weak,
+        Arc, LazyLock, Weak,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use redis::{Cmd, RedisResult, Script, Value};
-use tokio::{sync::oneshot, time::timeout};
+use tokio::{
+    sync::{Notify, oneshot},
+    time::timeout,
+};
 
 use super::link::{GIVE_UP_AFTER, Link};
 use crate::{
     clock::nanos,
-    store::{Snapshot, StoreError, Swap, Swapped, memory::lock},
+    store::{Snapshot, StoreError, Swap, Swapped},
 };
 
 pub(super) struct Batcher {
@@ -25,8 +29,11 @@ pub(super) struct Batcher {
     open: Mutex<Weak<Batch>>,
 }
 
-/// `None` once it has left.
-type Batch = Mutex<Option<Vec<Call>>>;
+struct Batch {
+    /// `None` once it has left.
+    calls: Mutex<Option<Vec<Call>>>,
+    answered: Notify,
+}
 
 struct Call {
     /// The key, the expected record, the new one and the claim, end to end.
@@ -72,28 +79,39 @@ impl Batcher {
 
     fn join(self: &Arc<Self>, call: Call) {
         if !self.batches.load(Relaxed) {
-            tokio::spawn(self.clone().run(vec![call]));
+            tokio::spawn(self.clone().run(vec![call], None));
             return;
         }
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
+        let mut full = None;
         if let Some(batch) = open.upgrade()
-            && let Some(calls) = lock(&batch).as_mut().filter(|calls| calls.len() < MAX_BATCH)
+            && let Some(calls) = batch.calls.lock().as_mut()
         {
-            return calls.push(call);
+            if calls.len() < MAX_BATCH {
+                return calls.push(call);
+            }
+            full = Some(batch.clone());
         }
-        let batch = Arc::new(Mutex::new(Some(vec![call])));
+        let batch =
+            Arc::new(Batch { calls: Mutex::new(Some(vec![call])), answered: Notify::new() });
         *open = Arc::downgrade(&batch);
         drop(open);
-        let this = self.clone();
-        tokio::spawn(async move {
-            // Waits for the tasks that are ready to run, and never for a timer.
-            tokio::task::yield_now().await;
-            let calls = lock(&batch).take().unwrap_or_default();
-            this.run(calls).await;
-        });
+        tokio::spawn(self.clone().send_off(batch, full));
     }
 
-    async fn run(self: Arc<Self>, calls: Vec<Call>) {
+    async fn send_off(self: Arc<Self>, batch: Arc<Batch>, full_before_it: Option<Arc<Batch>>) {
+        match full_before_it {
+            // Waits for the tasks that are ready to run, and never for a timer.
+            None => tokio::task::yield_now().await,
+            // Batches that leave together come back together, and then we and Redis take turns
+            // to idle. Once out of step, each works on one batch while the other has the next.
+            Some(full) => _ = timeout(MAX_STAGGER, full.answered.notified()).await,
+        }
+        let calls = batch.calls.lock().take().unwrap_or_default();
+        self.run(calls, Some(batch)).await;
+    }
+
+    async fn run(self: Arc<Self>, calls: Vec<Call>, batch: Option<Arc<Batch>>) {
         // The link's own timeout should come first, since that is what replaces a dead connection.
         let patience = 2 * GIVE_UP_AFTER;
         let answers = match timeout(patience, self.evaluate(&calls)).await {
@@ -105,6 +123,7 @@ impl Batcher {
             Ok(answer) => answer.map_err(StoreError::new).and_then(parse),
             Err(_) => Err(StoreError::TimedOut(patience)),
         };
+        batch.inspect(|batch| batch.answered.notify_one());
         // A caller may have given up.
         match answers {
             Ok(answers) => {
@@ -170,3 +189,4 @@ fn parse(answer: Value) -> Result<impl Iterator<Item = Swapped>, StoreError> {
 const SCRIPT: &str = include_str!("swap.lua");
 /// Redis serves nobody else during a script, and smaller batches let it work while we do.
 const MAX_BATCH: usize = 32;
+const MAX_STAGGER: Duration = Duration::from_millis(1);

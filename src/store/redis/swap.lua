@@ -1,25 +1,26 @@
--- Compare-and-swap on each of KEYS. It knows nothing of rates, and does no arithmetic.
+-- Compare-and-swap on each of KEYS. It knows nothing of rates.
 -- ARGV has four strings a key: expected, record, milliseconds to keep it, claim. '' means none.
 -- With no record, it only reads. It returns the time, then for each key 1 if the record was
 -- written, or else what is stored.
-local answers = redis.call('TIME')
+local call, args = redis.call, ARGV
+local answers, found, changed = call('TIME'), call('MGET', unpack(KEYS)), {}
 for index, key in ipairs(KEYS) do
   local at = 4 * index
-  local expected, record, keep_for, claim = ARGV[at - 3], ARGV[at - 2], ARGV[at - 1], ARGV[at]
-  local stored = redis.pcall('GET', key) or ''
-  if type(stored) == 'table' then
-    if not stored.err:find('WRONGTYPE', 1, true) then
-      return stored
+  local expected, record, keep_for, claim = args[at - 3], args[at - 2], args[at - 1], args[at]
+  -- A key may come twice.
+  local answer = changed[key] or found[index] or ''
+  if record ~= '' and answer == expected then
+    -- MGET reads a list or a hash as nothing. NX leaves it be, and '?' is a corrupt record.
+    if call('SET', key, record, 'PX', keep_for, expected == '' and 'NX' or 'XX') then
+      changed[key], answer = record, 1
+    else
+      answer = '?'
     end
-    -- Somebody else's list or hash is one corrupt record, and must not fail the other keys.
-    stored = '?'
-  elseif record ~= '' and stored == expected then
-    redis.call('SET', key, record, 'PX', keep_for)
-    stored = 1
-  elseif claim ~= '' and stored ~= '' and not stored:find('!', 1, true) then
-    redis.call('APPEND', key, claim)
-    stored = stored .. claim
+  elseif claim ~= '' and answer ~= '' and not answer:find('!', 1, true) then
+    call('APPEND', key, claim)
+    answer = answer .. claim
+    changed[key] = answer
   end
-  answers[index + 2] = stored
+  answers[index + 2] = answer
 end
 return answers
