@@ -97,7 +97,7 @@ impl Nginx {
         let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
         let temporary = temporary.map(|kind| format!("{kind}_temp_path {kind};")).concat();
         let config = format!(
-            r#"daemon off; master_process off; pid pid; error_log stderr crit; events {{}}
+            r#"daemon off; master_process off; user daemon; pid pid; error_log stderr crit; events {{}}
             http {{
                 {temporary}
                 {limits}
