@@ -14,9 +14,10 @@ fn main() {
     if table("Bytes requested per 15-byte key", columns) {
         for shape in shapes() {
             let limiter = Limiter::new(policy(shape, "100/1w"));
-            let [filled, churned, again] = [(0, 1), (1, 3), (2, 3)]
-                .map(|(from, to)| per_key(from * KEYS..to * KEYS, |key| _ = limiter.check(key)));
-            let bytes = [filled.0, filled.0 + churned.0].map(|bytes| format!("{bytes:.0}"));
+            let [filled, again, churned] = [0..KEYS, 0..KEYS, KEYS..3 * KEYS]
+                .map(|keys| per_key(keys, |key| _ = limiter.check(key)));
+            let bytes =
+                [filled.0, filled.0 + again.0 + churned.0].map(|bytes| format!("{bytes:.0}"));
             row(shape, bytes.into_iter().chain([format!("{:.2}", again.1)]));
         }
         let limiter = RateLimiter::keyed(Quota::per_hour(NonZeroU32::MAX));

@@ -53,6 +53,8 @@ fn main() {
 fn known_keys<K: Key + Hash + Eq + Clone>(kind: &str, count: u32, key: impl Fn(u32) -> K) {
     let keys: Vec<K> = shuffled(1, 0..count).into_iter().map(key).collect();
     let (ours, theirs) = (roomy(), RateLimiter::keyed(roomy_quota()));
+    // A limiter of its own, or it would find the other's entries in the cache.
+    let whole = roomy();
     let hashed = RateLimiter::dashmap_with_hasher(roomy_quota(), hasher());
     let informed =
         RateLimiter::keyed(roomy_quota()).with_middleware::<StateInformationMiddleware>();
@@ -60,6 +62,7 @@ fn known_keys<K: Key + Hash + Eq + Clone>(kind: &str, count: u32, key: impl Fn(u
     for key in shuffled(2, &keys) {
         _ = (
             ours.check(key),
+            whole.check(key),
             theirs.check_key(key),
             hashed.check_key(key),
             informed.check_key(key),
@@ -71,7 +74,7 @@ fn known_keys<K: Key + Hash + Eq + Clone>(kind: &str, count: u32, key: impl Fn(u
             &mut rounds(&keys, |key| ours.check(key).is_allowed()),
             &mut rounds(&keys, |key| theirs.check_key(key).is_ok()),
             &mut rounds(&keys, |key| hashed.check_key(key).is_ok()),
-            &mut rounds(&keys, |key| black_box(&ours.check(key)).is_allowed()),
+            &mut rounds(&keys, |key| black_box(&whole.check(key)).is_allowed()),
             &mut rounds(&keys, |key| {
                 black_box(informed.check_key(key).map(|it| it.remaining_burst_capacity())).is_ok()
             }),
@@ -173,8 +176,8 @@ fn roomy_quota() -> Quota {
     Quota::with_period(Duration::from_secs(20)).unwrap().allow_burst(SIZE)
 }
 
-fn hasher() -> foldhash::quality::RandomState {
-    foldhash::quality::RandomState::default()
+fn hasher() -> foldhash::fast::RandomState {
+    foldhash::fast::RandomState::default()
 }
 
 const SIZE: NonZeroU32 = NonZeroU32::new(100_000_000).unwrap();

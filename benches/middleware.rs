@@ -14,12 +14,12 @@ use std::{
 };
 
 use axum::{body::Body, extract::ConnectInfo};
-use http::{HeaderValue, Request, Response, header::CONTENT_TYPE};
+use http::{HeaderMap, HeaderName, HeaderValue, Request, Response, header::CONTENT_TYPE};
 use ratelab::{
     Algorithm, Limit, Limiter,
     http::{HeaderMode, RateLimitLayer},
 };
-use support::{RATES, policy, row, shapes, shuffled, table};
+use support::{RATES, policy, race, row, shapes, shuffled, table};
 use tower::{Layer, Service, service_fn};
 use tower_governor::{GovernorLayer, governor::GovernorConfigBuilder};
 
@@ -31,6 +31,10 @@ fn main() {
             versus(&format!("{clients} clients"), clients, 100_000_000);
         }
         versus("refused", 1, 1);
+        row(
+            "the three `HeaderMap` inserts alone",
+            [format!("{:.0}", inserts()), "".into(), "".into()],
+        );
     }
     if table("The layer's header modes, ns added per request", "mode | one limit | stack of 3") {
         for mode in HeaderMode::ALL {
@@ -88,6 +92,22 @@ fn versus(label: &str, clients: u32, size: u32) {
             [format!("{ours:.0}"), format!("{theirs:.0}"), format!("{:.2}x", theirs / ours)];
         row(&format!("{label}, {fields}"), cells);
     }
+}
+
+/// What `http` takes to add the legacy fields, with no limiter and no value to allocate.
+fn inserts() -> f64 {
+    let names = ["x-ratelimit-limit", "x-ratelimit-remaining", "x-ratelimit-reset"];
+    let (names, mut headers) = (names.map(HeaderName::from_static), HeaderMap::with_capacity(4));
+    let mut insert = || {
+        for _ in 0..10_000 {
+            headers.clear();
+            for name in black_box(&names) {
+                headers.insert(name.clone(), const { HeaderValue::from_static("1") });
+            }
+        }
+        10_000
+    };
+    race(ROUNDS, [&mut insert])[0]
 }
 
 fn added(layer: RateLimitLayer, clients: u32) -> f64 {

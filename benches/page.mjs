@@ -8,7 +8,8 @@ const site = await startSite();
 /** @param {(string | number)[]} cells */
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 /** @param {string[]} cells */
-const table = (...cells) => console.log(`\n| ${cells.join(" | ")} |\n|${"---|".repeat(cells.length)}`);
+const table = (...cells) =>
+  console.log(`\n| ${cells.join(" | ")} |\n|${"---|".repeat(cells.length)}`);
 /** @param {number[]} values */
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
@@ -17,7 +18,9 @@ async function downloads() {
   for (const query of ["", "?view=replay"]) {
     const { page, loaded } = await site.open(query);
     await page.waitForLoadState("networkidle");
-    const files = loaded.map((name) => readFileSync(new URL(name.split("?")[0] || "index.html", DIST)));
+    const files = loaded.map((name) =>
+      readFileSync(new URL(name.split("?")[0] || "index.html", DIST)),
+    );
     const bytes = files.reduce((sum, file) => sum + brotliCompressSync(file).length, 0);
     row(query ? "replay, with its worker" : "live", (bytes / 1000).toFixed(1));
     await page.close();
@@ -31,8 +34,12 @@ async function frames(query) {
   await devtools.send("Performance.enable");
   const sample = async () => {
     const { metrics } = await devtools.send("Performance.getMetrics");
-    const metric = (/** @type {string} */ name) => metrics.find((it) => it.name === name)?.value ?? 0;
-    const [[accepted = 0], [rejected = 0]] = [await stats(page, "accepted"), await stats(page, "rejected")];
+    const metric = (/** @type {string} */ name) =>
+      metrics.find((it) => it.name === name)?.value ?? 0;
+    const [[accepted = 0], [rejected = 0]] = [
+      await stats(page, "accepted"),
+      await stats(page, "rejected"),
+    ];
     return { busy: metric("TaskDuration"), at: metric("Timestamp"), decided: accepted + rejected };
   };
   await page.waitForTimeout(4_000);
@@ -48,7 +55,13 @@ async function frames(query) {
   const perSecond = (after.decided - before.decided) / (after.at - before.at);
   const milliseconds = ((after.busy - before.busy) * 1000) / count;
   const megabytes = (await wasmMemory(page)) / 1e6;
-  row(`\`${query}\``, (count / 8).toFixed(0), milliseconds.toFixed(2), perSecond.toFixed(0), megabytes.toFixed(0));
+  row(
+    `\`${query}\``,
+    (count / 8).toFixed(0),
+    milliseconds.toFixed(2),
+    perSecond.toFixed(0),
+    megabytes.toFixed(0),
+  );
   await page.close();
 }
 
@@ -59,7 +72,11 @@ function timeToVerdict() {
   return new Promise((done) => {
     const start = ({ timeStamp } = new Event("change")) => {
       const check = () => verdict() && verdict() !== before && done(performance.now() - timeStamp);
-      new MutationObserver(check).observe(document, { subtree: true, childList: true, characterData: true });
+      new MutationObserver(check).observe(document, {
+        subtree: true,
+        childList: true,
+        characterData: true,
+      });
     };
     addEventListener("change", start, { capture: true, once: true });
   });
@@ -85,9 +102,19 @@ async function replay(log, rounds) {
     times.changed.push(await changing);
     await page.close();
   }
-  const [mawk, verdict, changed] = [median(times.mawk), median(times.verdict), median(times.changed)];
+  const [mawk, verdict, changed] = [
+    median(times.mawk),
+    median(times.verdict),
+    median(times.changed),
+  ];
   const size = `${(statSync(log).size / 1e6).toFixed(0)} MB`;
-  row(size, mawk.toFixed(0), verdict.toFixed(0), `${(verdict / mawk).toFixed(1)}x`, changed.toFixed(0));
+  row(
+    size,
+    mawk.toFixed(0),
+    verdict.toFixed(0),
+    `${(verdict / mawk).toFixed(1)}x`,
+    changed.toFixed(0),
+  );
 }
 
 try {

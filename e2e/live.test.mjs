@@ -36,7 +36,9 @@ test("a slider works by keyboard, and a bad value is named and undone", async ()
 test("a tap explains a request in every lane, and zooming keeps it", async () => {
   const viewport = { width: 390, height: 844 };
   const { page, faults } = await site.open("?rate=100000", { viewport, hasTouch: true });
-  await page.waitForFunction(() => document.querySelector("[data-stat=rejected]").dataset.value > 1e5);
+  await page.waitForFunction(
+    () => document.querySelector("[data-stat=rejected]").dataset.value > 1e5,
+  );
   await page.getByRole("img", { name: "Fixed window" }).tap({ position: { x: 330, y: 30 } });
   const heading = await page.getByText(/^(Band of|Request at)/).innerText();
   assert.equal(await page.locator(".why").count(), 4);
@@ -67,7 +69,10 @@ test("the link, the Rust and the picture can be taken away", async () => {
   await page.getByLabel("Code for").selectOption("sliding-log");
   assert.match(await copied("Copy Rust"), /"sliding-log:7\/1s".*\s+\.with_ban\("5\/1m"/);
 
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save chart as PNG")]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    press(page, "Save chart as PNG"),
+  ]);
   const picture = await readFile(await download.path());
   assert.deepEqual([picture.toString("latin1", 1, 4), picture.readUInt32BE(16)], ["PNG", 2000]);
 });

@@ -11,7 +11,10 @@ async function assertUsable(page) {
   const { violations } = await page.evaluate(() =>
     axe.run({ runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"] }),
   );
-  assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map((it) => `${id}: ${it.html}`)), []);
+  assert.deepEqual(
+    violations.flatMap(({ id, nodes }) => nodes.map((it) => `${id}: ${it.html}`)),
+    [],
+  );
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), 0);
 }
 
@@ -57,8 +60,13 @@ test("the controls and four lanes fit the first screen, sharp on HiDPI", async (
 test("with reduced motion the lanes fill but do not slide", async () => {
   const slides = async (reducedMotion) => {
     const { page } = await site.open("?window=1m&rate=2", { reducedMotion });
-    await page.waitForFunction(() => document.querySelector("[data-stat=accepted]").dataset.value > 2);
-    const transform = await page.locator(".lane canvas").first().evaluate((it) => it.style.transform);
+    await page.waitForFunction(
+      () => document.querySelector("[data-stat=accepted]").dataset.value > 2,
+    );
+    const transform = await page
+      .locator(".lane canvas")
+      .first()
+      .evaluate((it) => it.style.transform);
     await page.close();
     return transform !== "";
   };

@@ -9,7 +9,19 @@ export async function monkey({ seed, actions }) {
     state = (state * 48271) % 2147483647;
     return items[state % items.length];
   };
-  const garble = ["", "0", "-1", "1e9", "0.001", "1d", "5/1s", "1/1ns", "1000000/99999w", "<b>", "７"];
+  const garble = [
+    "",
+    "0",
+    "-1",
+    "1e9",
+    "0.001",
+    "1d",
+    "5/1s",
+    "1/1ns",
+    "1000000/99999w",
+    "<b>",
+    "７",
+  ];
   const keys = ["ArrowLeft", "ArrowRight", "+", "-", "PageUp", "PageDown", "Escape"];
   const pointer = ["pointermove", "pointerdown", "pointerup", "pointerleave"];
   const controls = "button, select, input:not([type=file]), .lanes, .lane .plot";

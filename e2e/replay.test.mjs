@@ -45,7 +45,8 @@ test("a client opens in the lanes on its first refusal", async () => {
 
 test("find my limit leaves chosen clients out, and its numbers set the limit", async () => {
   const { page } = await replay(file("access.log", OLDER + NEWER));
-  const smallest = (name) => page.locator("[data-curve=sliding-log]").getByRole("button", { name }).first();
+  const smallest = (name) =>
+    page.locator("[data-curve=sliding-log]").getByRole("button", { name }).first();
   await smallest("6").click();
   await page.getByText("6 per 10 s would have refused nobody").waitFor();
   await page.getByRole("checkbox", { name: "192.0.2.1" }).check();

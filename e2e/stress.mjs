@@ -12,7 +12,8 @@ try {
       const { page, faults } = await site.open(query, { deviceScaleFactor: 1 + index * 0.75 });
       if (query.includes("replay")) await press(page, "Try the sample");
       const working = page.evaluate(monkey, { seed: index + 1, actions: 800 });
-      for (const next of [200, 900, width]) await page.setViewportSize({ width: next, height: 720 });
+      for (const next of [200, 900, width])
+        await page.setViewportSize({ width: next, height: 720 });
       await working;
       assert.deepEqual(faults, []);
       await page.close();

@@ -4,7 +4,10 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { startSite, stats } from "./site.mjs";
 
-const known = await readFile(new URL("../tests/fixtures/public-traces.json", import.meta.url), "utf8");
+const known = await readFile(
+  new URL("../tests/fixtures/public-traces.json", import.meta.url),
+  "utf8",
+);
 const site = await startSite();
 try {
   for (const { file, window, columns } of JSON.parse(known)) {

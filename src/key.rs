@@ -33,8 +33,8 @@ pub enum KeyId<'a> {
     Text(Cow<'a, str>),
     /// An integer of any width.
     Integer(i128),
-    /// One exact address.
-    Address(IpAddr),
+    /// One exact address. IPv4 is in its mapped form, so that both spellings are one key.
+    Address(Ipv6Addr),
 }
 
 impl KeyId<'_> {
@@ -74,7 +74,9 @@ macro_rules! impl_key {
 impl_key!(str, String, Box<str>, Arc<str>, Cow<'_, str> => |key| KeyId::Text(Cow::Borrowed(key)));
 impl_key!(u8, u16, u32, u64, u128, usize => |key| KeyId::Integer(*key as i128));
 impl_key!(i8, i16, i32, i64, i128, isize => |key| KeyId::Integer(*key as i128));
-impl_key!(IpAddr, Ipv4Addr, Ipv6Addr => |key| KeyId::Address(IpAddr::from(*key)));
+impl_key!(IpAddr => |key| KeyId::Address(Ipv6Addr::from_bits(address_bits(key))));
+impl_key!(Ipv4Addr => |key| KeyId::Address(key.to_ipv6_mapped()));
+impl_key!(Ipv6Addr => |key| KeyId::Address(*key));
 impl_key!(KeyId<'_> => |key| match key {
     KeyId::Text(text) => text.id(),
     other => other.clone(),
@@ -86,3 +88,20 @@ impl<K: Key + ?Sized> Key for &K {
         K::id(self)
     }
 }
+
+/// Any address as IPv6, in a number. An `IpAddr` is unaligned bytes, which are slow to pass around.
+#[inline]
+pub(crate) fn address_bits(address: &IpAddr) -> u128 {
+    match address {
+        IpAddr::V4(address) => MAPPED << 32 | u128::from(address.to_bits()),
+        IpAddr::V6(address) => address.to_bits(),
+    }
+}
+
+#[inline]
+pub(crate) fn is_ipv4(bits: u128) -> bool {
+    bits >> 32 == MAPPED
+}
+
+/// What comes before an IPv4 address in IPv6.
+const MAPPED: u128 = 0xffff;

@@ -10,7 +10,8 @@ function fail(message) {
 }
 
 addEventListener("error", ({ error }) => {
-  if (error instanceof WebAssembly.RuntimeError) fail("ratelab has crashed. Please reload the page.");
+  if (error instanceof WebAssembly.RuntimeError)
+    fail("ratelab has crashed. Please reload the page.");
 });
 
 try {

@@ -10,16 +10,21 @@ pub(super) fn product(a: u64, b: u64) -> u128 {
 }
 
 /// Rounds down, and saturates.
-#[inline]
+#[inline(always)]
 pub(super) fn div_floor(dividend: u128, divisor: u64) -> u64 {
     match u64::try_from(dividend) {
         Ok(narrow) => narrow / divisor,
-        Err(_) => u64::try_from(dividend / u128::from(divisor)).unwrap_or(u64::MAX),
+        Err(_) => div_wide(dividend, divisor),
     }
 }
 
+#[cold]
+fn div_wide(dividend: u128, divisor: u64) -> u64 {
+    u64::try_from(dividend / u128::from(divisor)).unwrap_or(u64::MAX)
+}
+
 /// Rounds up, and saturates.
-#[inline]
+#[inline(always)]
 pub(super) fn div_ceil(dividend: u128, divisor: u64) -> u64 {
     div_floor(dividend.saturating_add(u128::from(divisor - 1)), divisor)
 }

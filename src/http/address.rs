@@ -7,7 +7,10 @@ use std::{
 
 use ipnet::IpNet;
 
-use crate::{Key, KeyId, SettingError};
+use crate::{
+    Key, KeyId, SettingError,
+    key::{address_bits, is_ipv4},
+};
 
 /// How addresses become clients: which proxies to believe, and how much of IPv6 is one client.
 ///
@@ -53,14 +56,9 @@ impl AddressRule {
     /// The client at `address`.
     #[inline(always)]
     pub fn key(&self, address: IpAddr) -> ClientKey {
-        match address.to_canonical() {
-            network @ IpAddr::V4(_) => ClientKey { network, prefix: None },
-            IpAddr::V6(address) => {
-                let mask = u128::MAX << (128 - self.ipv6_prefix);
-                let network = Ipv6Addr::from_bits(address.to_bits() & mask).into();
-                ClientKey { network, prefix: Some(self.ipv6_prefix).filter(|&bits| bits < 128) }
-            }
-        }
+        let bits = address_bits(&address);
+        let prefix = if is_ipv4(bits) { 128 } else { self.ipv6_prefix };
+        ClientKey { network: bits & u128::MAX << (128 - prefix), prefix }
     }
 
     /// The client at a written address, which may have a port, brackets or a zone.
@@ -94,7 +92,7 @@ impl AddressRule {
     pub fn trusts(&self, address: IpAddr) -> bool {
         let holds =
             |proxy: &IpNet| proxy.contains(&address) || proxy.contains(&address.to_canonical());
-        self.proxies.iter().any(holds)
+        !self.proxies.is_empty() && self.proxies.iter().any(holds)
     }
 }
 
@@ -107,14 +105,14 @@ impl Default for AddressRule {
 /// One client: an IPv4 address or an IPv6 network. Displays as `192.0.2.1` or `2001:db8::/56`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClientKey {
-    network: IpAddr,
-    prefix: Option<u8>,
+    network: u128,
+    prefix: u8,
 }
 
 impl From<ClientKey> for KeyId<'_> {
     #[inline]
     fn from(client: ClientKey) -> Self {
-        Self::Address(client.network)
+        Self::Address(Ipv6Addr::from_bits(client.network))
     }
 }
 
@@ -127,9 +125,10 @@ impl Key for ClientKey {
 
 impl fmt::Display for ClientKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let network = Ipv6Addr::from_bits(self.network);
         match self.prefix {
-            Some(bits) => write!(f, "{}/{bits}", self.network),
-            None => self.network.fmt(f),
+            128 => network.to_canonical().fmt(f),
+            bits => write!(f, "{network}/{bits}"),
         }
     }
 }

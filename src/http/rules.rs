@@ -127,7 +127,10 @@ impl Rules {
 
     #[inline(always)]
     fn fields(&self, limiter: &str, decision: &Decision) -> Fields {
-        let mut fields = Vec::new();
+        if self.mode == HeaderMode::None {
+            return Fields::default();
+        }
+        let mut fields = Vec::with_capacity(4);
         self.mode.fields(
             limiter,
             decision,

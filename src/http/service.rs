@@ -86,6 +86,7 @@ impl<S: fmt::Debug> fmt::Debug for RateLimit<S> {
     }
 }
 
+#[inline(always)]
 fn begin(rules: &Rules, request: &Parts) -> Step {
     if rules.skip.as_ref().is_some_and(|skip| skip(request)) {
         return Step::Ruled(Ruling::UNTOUCHED);

@@ -31,8 +31,8 @@ fn keys_that_differ_in_one_bit_or_in_kind_never_share_a_quota() {
     }
     let bits = (0..128).flat_map(|bit| [1_u128 << bit, !(1 << bit), (1 << bit) ^ (0x2001 << 112)]);
     for bits in bits.chain([0, u128::MAX]) {
-        let [v4, v6] = [Ipv4Addr::from(bits as u32).into(), Ipv6Addr::from(bits).into()];
-        keys.extend([KeyId::Integer(bits as i128), KeyId::Address(v4), KeyId::Address(v6)]);
+        let (v4, v6) = (Ipv4Addr::from(bits as u32), Ipv6Addr::from(bits));
+        keys.extend([bits.id(), v4.id(), v6.id()].map(KeyId::into_owned));
         keys.extend([bits.to_string(), v4.to_string()].map(|text| KeyId::Text(text.into())));
     }
     let (limiter, _) = stopped(policy("1/1h"));

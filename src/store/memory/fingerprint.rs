@@ -1,11 +1,8 @@
-use std::{
-    hash::{BuildHasher, RandomState},
-    net::{IpAddr, Ipv4Addr},
-};
+use std::hash::{BuildHasher, RandomState};
 
 use siphasher::sip128::SipHasher13;
 
-use crate::KeyId;
+use crate::key::{KeyId, is_ipv4};
 
 /// Any key in 16 bytes, so that no key allocates and none is long enough to break the bound.
 ///
@@ -38,10 +35,10 @@ impl Fingerprinter {
                     Err(_) => self.digest_wide(UNSIGNED, integer.cast_unsigned()),
                 },
             },
-            KeyId::Address(IpAddr::V4(address)) => ipv4(address),
-            KeyId::Address(IpAddr::V6(address)) => match address.to_bits() {
+            KeyId::Address(address) => match address.to_bits() {
+                bits if is_ipv4(bits) => tagged(IPV4, bits),
                 bits if GLOBAL_IPV6.contains(&((bits >> 120) as u8)) => bits,
-                bits => address.to_ipv4_mapped().map_or_else(|| self.digest_wide(IPV4, bits), ipv4),
+                bits => self.digest_wide(IPV4, bits),
             },
         })
     }
@@ -58,11 +55,6 @@ impl Fingerprinter {
         bytes[1..17].copy_from_slice(&bits.to_le_bytes());
         self.digest(&bytes)
     }
-}
-
-#[inline]
-fn ipv4(address: Ipv4Addr) -> u128 {
-    tagged(IPV4, address.to_bits().into())
 }
 
 #[inline]

@@ -9,7 +9,7 @@ use std::{
 };
 
 pub(crate) use fingerprint::{Fingerprint, Fingerprinter};
-use foldhash::quality::RandomState;
+use foldhash::fast::RandomState;
 use shard::Shard;
 use spin::{
     mutex::{SpinMutex, SpinMutexGuard},

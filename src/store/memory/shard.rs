@@ -1,6 +1,6 @@
 use std::{hash::BuildHasher, hint::black_box};
 
-use foldhash::quality::RandomState;
+use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::{Fingerprint, Held, Standing};
@@ -50,7 +50,9 @@ impl<V: Held> Shard<V> {
         // In a large table, a search misses the cache for its tags and then again for the entry.
         // Reading the bucket where the entry most likely is makes the two misses overlap.
         let likeliest = hash as usize & (self.entries.num_buckets() - 1);
-        if let Some(entry) = self.entries.get_bucket(likeliest) {
+        if self.len() > FITS_IN_CACHE
+            && let Some(entry) = self.entries.get_bucket(likeliest)
+        {
             black_box((entry.key, entry.last_use));
         }
         let entry = self.entries.find_mut(hash, |entry| entry.key == key)?;
@@ -116,5 +118,7 @@ impl<V: Held> Shard<V> {
     }
 }
 
+/// With every shard this full, the table is about the size of a core's own cache.
+const FITS_IN_CACHE: usize = 256;
 /// After this long, entries that have expired since may deserve to go first.
 const VICTIMS_KEPT_FOR: Nanos = SECOND;
