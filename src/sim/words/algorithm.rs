@@ -104,7 +104,10 @@ pub fn holding(simulation: &Simulation, algorithm: Algorithm) -> (String, u64) {
     };
     let settings = simulation.settings();
     let whose = if settings.servers > 1 && !settings.has_store() { "server 1: " } else { "" };
-    (format!("{whose}{name} {amount} of {}", grouped(size)), (hundredths / size).min(100))
+    // There is room for one short line, and the meter below it shows the share.
+    let is_short = whose.is_empty() && size < 10_000;
+    let of_size = if is_short { format!(" of {}", grouped(size)) } else { String::new() };
+    (format!("{whose}{name} {amount}{of_size}"), (hundredths / size).min(100))
 }
 
 /// What the store has cost a lane's requests on average: round trips, and added latency.

@@ -151,9 +151,10 @@ impl<'a> Strips<'a> {
             return;
         }
         painter.rect(x.clone(), 0.0..LANE_HEIGHT, fill);
-        if x.end - x.start > label_width(painter, label) {
-            let left = self.view.x(times.start).max(-painter.px(200.0)) + painter.px(5.0);
-            painter.text(label, (left, 8.0), LABEL, HPos::Left, ink);
+        // A label that slid half out would read as another number, and one pinned there would jitter.
+        let has_a_place = x.start > 0 || self.player.is_paused();
+        if has_a_place && x.end - x.start > label_width(painter, label) {
+            painter.text(label, (x.start + painter.px(5.0), 8.0), LABEL, HPos::Left, ink);
         }
     }
 }
