@@ -4,7 +4,7 @@ use http::{HeaderName, Response, request::Parts};
 use tower_layer::Layer;
 
 use super::{
-    AddressRule, Field, HeaderMode, RateLimit, Refusal,
+    Field, HeaderMode, RateLimit, Refusal,
     rules::{Choice, KeySource, Rules},
 };
 use crate::{AsyncLimiter, Decision, Key, SettingError};
@@ -57,9 +57,9 @@ impl RateLimitLayer {
         Ok(Self(Rules { addresses: self.0.addresses.trust_proxy(network)?, ..self.0 }))
     }
 
-    /// Charges each request to its address, as `addresses` reads it.
-    pub fn key_by_address(self, addresses: AddressRule) -> Self {
-        Self(Rules { key: KeySource::Address, addresses, ..self.0 })
+    /// Takes IPv6 addresses that share their first `bits` as one client, in place of 56.
+    pub fn with_ipv6_prefix(self, bits: u8) -> Result<Self, SettingError> {
+        Ok(Self(Rules { addresses: self.0.addresses.with_ipv6_prefix(bits)?, ..self.0 }))
     }
 
     /// Charges each request to the value of a header. A request without exactly one gets a 400.

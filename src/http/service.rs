@@ -1,5 +1,7 @@
 use std::{
-    fmt, mem,
+    fmt,
+    future::poll_fn,
+    mem,
     pin::Pin,
     sync::Arc,
     task::{Context, Poll, ready},
@@ -63,15 +65,19 @@ where
                 let mut inner = mem::replace(&mut self.inner, unready);
                 let rules = self.rules.clone();
                 let future = Box::pin(async move {
-                    match finish(&rules, &request, step).await {
-                        Ruling::Answer(response) => Ok(response.map(Out::from)),
-                        Ruling::Pass { fields, .. } => {
-                            let mut response =
-                                inner.call(Request::from_parts(request, body)).await?;
-                            fields.add_to(response.headers_mut());
-                            Ok(response)
-                        }
+                    let (delay, fields) = match finish(&rules, &request, step).await {
+                        Ruling::Answer(response) => return Ok(response.map(Out::from)),
+                        Ruling::Pass { delay, fields } => (delay, fields),
+                    };
+                    if !delay.is_zero() {
+                        // A ready service may hold a permit, which other clients need meanwhile.
+                        inner = inner.clone();
+                        tokio::time::sleep(delay).await;
+                        poll_fn(|context| inner.poll_ready(context)).await?;
                     }
+                    let mut response = inner.call(Request::from_parts(request, body)).await?;
+                    fields.add_to(response.headers_mut());
+                    Ok(response)
                 });
                 Stage::Waiting { future }
             }
@@ -115,21 +121,15 @@ fn begin(rules: &Rules, request: &Parts) -> Step {
     }
 }
 
-/// Waits for the store, and then for a leaky bucket.
+/// Waits for the store.
 async fn finish(rules: &Rules, request: &Parts, step: Step) -> Ruling {
-    let ruling = match step {
+    match step {
         Step::Ruled(ruling) => ruling,
         Step::Ask { limiter, key, cost } => match limiter.check_cost(&key, cost).await {
             Ok(decision) => rules.rule(request, limiter.name(), &decision),
             Err(error) => rules.refuse(request, limiter.name(), &Refusal::Unavailable(error)),
         },
-    };
-    if let Ruling::Pass { delay, .. } = ruling
-        && !delay.is_zero()
-    {
-        tokio::time::sleep(delay).await;
     }
-    ruling
 }
 
 pin_project! {

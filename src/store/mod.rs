@@ -4,7 +4,8 @@
 pub mod conformance;
 #[cfg(feature = "shared")]
 mod contract;
-pub mod first_pass;
+#[cfg(any(feature = "shared", feature = "sim"))]
+pub(crate) mod first_pass;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod memory;
 #[cfg(feature = "shared")]

@@ -55,18 +55,22 @@ impl Record {
             text.extend([" ", STRIKES]);
             push(&mut text, [strikes.count, strikes.counted_until, strikes.banned_until]);
         }
-        for ((slot, limit), state) in slots(policy).zip(policy.limits()).zip(state.limits()) {
+        let mut rewritten = Vec::with_capacity(policy.limits().len());
+        let states = state.limits().iter().zip(self.state.limits());
+        for ((slot, limit), (state, before)) in slots(policy).zip(policy.limits()).zip(states) {
+            // A strike must not restate what a server with another count has spent.
+            if state == before && self.live_fields(now).any(|(stored, ..)| stored == slot) {
+                continue;
+            }
             let until = now.saturating_add(state.reset_after(limit, now));
             text.extend([" ", letter(slot.algorithm)]);
             push(&mut text, [slot.window, slot.rank, until]);
             push_state(&mut text, state);
             expires_at = expires_at.max(until);
+            rewritten.push(slot);
         }
-        for field in split_claim(&self.text).0.split(' ') {
-            if let Some((slot, until)) = parse_head(&mut field.split(','))
-                && until > now
-                && slots(policy).all(|ours| ours != slot)
-            {
+        for (slot, until, field) in self.live_fields(now) {
+            if !rewritten.contains(&slot) {
                 text.extend([" ", field]);
                 expires_at = expires_at.max(until);
             }
@@ -81,6 +85,14 @@ impl Record {
     /// What a store appends to a record to claim it.
     pub(crate) fn claim(until: Nanos) -> String {
         format!("{CLAIM}{until}")
+    }
+
+    /// Each limit's slot, expiry and text.
+    fn live_fields(&self, now: Nanos) -> impl Iterator<Item = (Slot, Nanos, &str)> {
+        split_claim(&self.text).0.split(' ').filter_map(move |field| {
+            let (slot, until) = parse_head(&mut field.split(','))?;
+            (until > now).then_some((slot, until, field))
+        })
     }
 
     fn parse(policy: &Policy, bytes: Vec<u8>) -> Option<Self> {
@@ -101,7 +113,7 @@ impl Record {
                 let (slot, until) = parse_head(&mut parts)?;
                 let state = parse_state(slot.algorithm, &mut parts)?;
                 if let Some(index) = slots(policy).position(|ours| ours == slot) {
-                    limits[index] = state;
+                    limits[index] = payable(state, &policy.limits()[index], until);
                 }
                 expires_at = expires_at.max(Some(until));
             }
@@ -130,6 +142,16 @@ fn slots(policy: &Policy) -> impl Iterator<Item = Slot> {
         let rank = alike.filter(|&(at, other)| order(at, other) < order(index, limit)).count();
         Slot { algorithm: limit.algorithm(), window: limit.window_nanos(), rank: rank as u64 }
     })
+}
+
+/// A bucket's debt from a far higher rate could take hours to pay at this one. What is left of it
+/// `until` that rate would have paid it all is forgiven, down to an empty bucket.
+fn payable(state: State, limit: &Limit, until: Nanos) -> State {
+    if !limit.algorithm().is_bucket() || state.remaining(limit, until) > 0 {
+        return state;
+    }
+    let debt = u128::from(limit.size()) * u128::from(limit.window_nanos());
+    State(Memory::Bucket(Bucket { spent_at: until, debt }))
 }
 
 fn letter(algorithm: Algorithm) -> &'static str {

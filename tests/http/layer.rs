@@ -101,15 +101,17 @@ async fn forwarded_addresses_count_only_from_a_trusted_proxy() {
         [via(proxy, "192.0.2.1"), via(proxy, "192.0.2.2"), via(ALICE, "192.0.2.3"), via(proxy, "?")]
     };
     assert_eq!(statuses(&app(layer("1/1m")), requests()).await, [200, 429, 200, 429]);
-    let trusting = app(layer("1/1m").trust_proxy("10.0.0.0/8").unwrap());
-    assert_eq!(statuses(&trusting, requests()).await, [200, 200, 429, 400]);
+    let trusting = || layer("1/1m").trust_proxy("10.0.0.0/8").unwrap();
+    for layer in [trusting(), trusting().with_ipv6_prefix(64).unwrap()] {
+        assert_eq!(statuses(&app(layer), requests()).await, [200, 200, 429, 400]);
+    }
 }
 
 #[tokio::test]
 async fn a_client_that_the_layer_refused_can_be_reset_by_its_key() {
     let (limiter, rule) =
         (Arc::new(limiter("1/1m")), AddressRule::new().with_ipv6_prefix(64).unwrap());
-    let app = app(RateLimitLayer::new(limiter.clone()).key_by_address(rule.clone()));
+    let app = app(RateLimitLayer::new(limiter.clone()).with_ipv6_prefix(64).unwrap());
     let requests = || {
         ["[2001:db8::1]:1", "[2001:db8::2]:1", "[2001:db8:0:1::1]:1"]
             .map(|peer| request(peer, "/", &[]))
@@ -228,4 +230,19 @@ async fn refusing_during_an_outage_is_a_503_that_names_no_server() {
     let shared = limiter("1/1m").shared_with("api", redis.store(), refusing).unwrap();
     let app = app(RateLimitLayer::new(shared));
     assert_eq!(from(&app, ALICE).await, "503 The rate limiter is unavailable");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_delayed_request_holds_no_permit_that_another_client_needs() {
+    let handler =
+        tower::service_fn(|_| std::future::ready(Ok::<_, ()>(Response::new(String::new()))));
+    let service = layer("leaky-bucket:1/1s,size=5").layer(ConcurrencyLimit::new(handler, 1));
+    let call = |peer| service.clone().oneshot(request(peer, "/", &[]));
+    let started = Instant::now();
+    let queued: JoinSet<_> = (0..5).map(|_| call(ALICE)).collect();
+    tokio::task::yield_now().await;
+    call(BOB).await.unwrap();
+    assert_eq!(started.elapsed(), Duration::ZERO);
+    queued.join_all().await;
+    assert_eq!(started.elapsed(), Duration::from_secs(4));
 }

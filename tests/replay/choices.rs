@@ -32,8 +32,10 @@ fn forwarded_addresses_are_read_from_the_right_past_trusted_proxies() {
         keys(by_client("forwarded")),
         ["10.0.0.2", "192.0.2.9", "198.51.100.1", "203.0.113.7"]
     );
-    let trusting = Choices { trusted_proxies: vec!["10.0.0.0/8".into()], ..by_client("forwarded") };
-    assert_eq!(keys(trusting), ["192.0.2.9", "192.0.2.9", "203.0.113.7", "203.0.113.8"]);
+    for others in [by_client("forwarded"), Choices::default()] {
+        let trusting = Choices { trusted_proxies: vec!["10.0.0.0/8".into()], ..others };
+        assert_eq!(keys(trusting), ["192.0.2.9", "192.0.2.9", "203.0.113.7", "203.0.113.8"]);
+    }
 }
 
 #[test]
@@ -83,4 +85,17 @@ fn a_choice_that_cannot_be_met_says_why_and_offers_the_fields() {
     }
     let choices = Choices { trusted_proxies: vec!["10.0.0.0/33".into()], ..Choices::default() };
     assert!(try_read(NGINX, &choices).unwrap_err().message.contains("10.0.0.0/33"));
+}
+
+#[test]
+fn the_servers_own_address_is_not_the_client_and_one_client_in_all_is_pointed_out() {
+    let line = |user| {
+        format!("{{\"ts\":1710410400,\"host_ip\":\"10.0.0.5\",\"user_ip\":\"192.0.2.{user}\"}}\n")
+    };
+    let log = line(1) + &line(2);
+    let doubts = |choices| {
+        let (_, summary) = try_read(&log, &choices).unwrap();
+        (summary.clients, summary.notes.concat().contains("a proxy or the server"))
+    };
+    assert_eq!([doubts(Choices::default()), doubts(by_client("host_ip"))], [(2, false), (1, true)]);
 }

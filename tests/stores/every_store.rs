@@ -189,6 +189,25 @@ async fn a_fleet_decides_a_random_trace_as_one_policy_does() {
 }
 
 #[tokio::test]
+async fn a_far_lower_count_neither_locks_a_client_out_nor_refills_the_old_one() {
+    for stage in Stage::shared() {
+        for algorithm in Algorithm::ALL {
+            let old = stage.fresh(&format!("{algorithm}:1000/1m"));
+            assert!(old.check_cost("alice", 1000).await.unwrap().is_allowed());
+            let lower = stage.another_server(&format!("{algorithm}:10/1m ban=9/1h"));
+            let wait = lower.check("alice").await.unwrap().wait().unwrap();
+            assert!(wait < 120 * SECOND, "{algorithm} waits {wait:?}");
+            assert_eq!(old.peek("alice").await.unwrap().remaining(), 0, "{algorithm}");
+
+            stage.clock.advance(wait - std::time::Duration::from_nanos(1));
+            assert_eq!(passes(&lower, "alice", 1).await, 0, "{algorithm}");
+            stage.clock.advance(std::time::Duration::from_nanos(1));
+            assert_eq!(passes(&lower, "alice", 1).await, 1, "{algorithm}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_new_count_keeps_what_was_spent() {
     for stage in Stage::shared() {
         for algorithm in Algorithm::ALL {

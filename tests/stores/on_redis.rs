@@ -189,3 +189,17 @@ fn a_bad_url_is_an_error_that_shows_no_password() {
     }
     assert!(RedisStore::open_cluster([""; 0]).is_err());
 }
+
+#[tokio::test]
+async fn a_server_that_refuses_writes_does_not_get_a_connection_for_each() {
+    let redis = RedisServer::start();
+    redis.run::<()>("CONFIG SET min-replicas-to-write 1");
+    let connections = || {
+        let stats: redis::InfoDict = redis.run("INFO stats");
+        stats.get::<u128>("total_connections_received").unwrap()
+    };
+    let (before, started) = (connections(), Instant::now());
+    let limiter = limiter("1000/1h", redis.store(), Sharing::new());
+    assert_eq!(passes(&limiter, "alice", 300).await, 300);
+    assert!(connections() - before <= 3 + started.elapsed().as_millis() / 250);
+}

@@ -59,6 +59,12 @@ pub(super) fn notes(summary: &Summary, lacks_zone: bool, skipped: &[String]) -> 
             "Most lines could not be read, so the answers cover only part of the log.".into(),
         );
     }
+    if let (Some(field), 1, 2..) = (&summary.fields.client, summary.clients, summary.requests) {
+        notes.push(format!(
+            "Every request has the same \"{field}\". If that is a proxy or the server, take another \
+             field as the client."
+        ));
+    }
     if lacks_zone {
         notes.push("Times with no time zone were read as UTC.".into());
     }

@@ -213,12 +213,11 @@ impl<'a> Reading<'a> {
             let prefix = self.path_prefix.unwrap_or_default();
             return Err(self.error(messages::nothing_kept(&self.summary, prefix, &self.skipped)));
         }
-        self.summary.notes =
-            messages::notes(&self.summary, self.dates.some_lack_a_zone, &self.skipped);
         let log = self.log.finish(self.clients.into_names());
         let (from, to) = (spell(log.first), spell(log.last));
-        let clients = log.clients().len() as u64;
-        Ok((log, Summary { clients, from, to, ..self.summary }))
+        let summary = Summary { clients: log.clients().len() as u64, from, to, ..self.summary };
+        let notes = messages::notes(&summary, self.dates.some_lack_a_zone, &self.skipped);
+        Ok((log, Summary { notes, ..summary }))
     }
 
     fn error(&self, message: String) -> ReadError {

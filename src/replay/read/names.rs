@@ -59,7 +59,10 @@ pub(super) fn is_known(name: &[u8]) -> bool {
 pub(super) fn is_server(name: &str) -> bool {
     let name = plain(name);
     let words = ["server", "upstream", "target", "backend", "dest", "dst", "local"];
-    words.iter().any(|word| name.contains(word)) || name.ends_with("host") || name == "sip"
+    words.iter().any(|word| name.contains(word))
+        || name.starts_with("host")
+        || name.ends_with("host")
+        || name == "sip"
 }
 
 /// Names for at least `width` fields, all different: a field with none goes by its position.

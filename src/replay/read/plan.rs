@@ -42,6 +42,9 @@ impl Plan {
         } else if let Some(doubt) = doubt_about_time(shape) {
             return Err(doubt);
         }
+        if !choices.trusted_proxies.is_empty() && self.client == peer(shape) {
+            self.client = named(shape, Role::Forwarded).or(self.client);
+        }
         for (field, pick) in [(&mut self.client, &choices.client), (&mut self.cost, &choices.cost)]
         {
             match pick {

@@ -76,6 +76,11 @@ fn split_plain(line: &[u8], record: &mut Record) -> Option<()> {
 
 /// The address is the third word from the right, or further left if the user's name has spaces.
 fn address_and_user(prefix: &[u8]) -> Option<(&[u8], &[u8])> {
+    // HAProxy has only the address after syslog's tag.
+    let last = last_word(prefix);
+    if prefix[..prefix.len() - last.len()].ends_with(b": ") && is_address(last) {
+        return Some((last, &[]));
+    }
     let spaces = memchr::memrchr2_iter(b' ', b'\t', prefix);
     let ends = spaces.filter(|&end| !prefix[end - 1].is_ascii_whitespace());
     let mut candidates = ends.clone().skip(1).take(MAX_WORDS_IN_USER);

@@ -1,6 +1,6 @@
 //! The connection to Redis, made when it is first needed and again when it is lost.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use redis::{
     AsyncConnectionConfig, Client, Cmd, RedisError, RedisFuture, RedisResult, Value,
@@ -23,8 +23,8 @@ pub(super) trait Link: Send + Sync {
 /// replica, and never retries a connection that Redis turned away. This lets go after any error.
 pub(super) struct Single {
     client: Client,
-    /// How many connections have been made, and the last if it is still good.
-    connection: Mutex<(u64, Option<MultiplexedConnection>)>,
+    /// The last connection, if it is still good, and when it was made.
+    connection: Mutex<Option<(Instant, MultiplexedConnection)>>,
 }
 
 impl Single {
@@ -32,34 +32,38 @@ impl Single {
         Self { client, connection: Mutex::default() }
     }
 
-    async fn connection(&self) -> RedisResult<(u64, MultiplexedConnection)> {
-        let (made, last) = &mut *self.connection.lock().await;
+    async fn connection(&self) -> RedisResult<(Instant, MultiplexedConnection)> {
+        let last = &mut *self.connection.lock().await;
         if let Some(connection) = last {
-            return Ok((*made, connection.clone()));
+            return Ok(connection.clone());
         }
         let config = AsyncConnectionConfig::new().set_response_timeout(Some(GIVE_UP_AFTER));
         let connection = self.client.get_multiplexed_async_connection_with_config(&config).await?;
-        *made += 1;
-        Ok((*made, last.insert(connection).clone()))
+        Ok(last.insert((Instant::now(), connection)).clone())
     }
 }
 
 impl Link for Single {
     fn send<'a>(&'a self, command: &'a Cmd) -> RedisFuture<'a, Value> {
         Box::pin(async move {
-            let (used, mut connection) = self.connection().await?;
+            let (made_at, mut connection) = self.connection().await?;
             let answer = command.query_async(&mut connection).await;
-            if answer.as_ref().is_err_and(|error| !is_routine(error)) {
-                let (made, last) = &mut *self.connection.lock().await;
-                last.take_if(|_| *made == used);
+            if answer.as_ref().is_err_and(|error| calls_for_another(error, made_at)) {
+                self.connection.lock().await.take_if(|(last, _)| *last == made_at);
             }
             answer
         })
     }
 }
 
-fn is_routine(error: &RedisError) -> bool {
-    matches!(error.code(), Some("NOSCRIPT" | "CROSSSLOT" | "OOM"))
+/// Whether a new connection might do better than one made at `made_at`.
+fn calls_for_another(error: &RedisError, made_at: Instant) -> bool {
+    match error.code() {
+        None => true,
+        Some("NOSCRIPT" | "CROSSSLOT" | "OOM") => false,
+        // A server that keeps saying no, as a replica does, must not get a connection per request.
+        Some(_) => made_at.elapsed() >= Duration::from_millis(250),
+    }
 }
 
 /// A cluster, whose connection follows its nodes by itself once it is made.
