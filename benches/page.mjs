@@ -40,7 +40,12 @@ async function frames(query) {
       await stats(page, "accepted"),
       await stats(page, "rejected"),
     ];
-    return { busy: metric("TaskDuration"), at: metric("Timestamp"), decided: accepted + rejected };
+    return {
+      busy: metric("TaskDuration"),
+      script: metric("ScriptDuration"),
+      at: metric("Timestamp"),
+      decided: accepted + rejected,
+    };
   };
   await page.waitForTimeout(4_000);
   const before = await sample();
@@ -53,12 +58,13 @@ async function frames(query) {
   }, 8_000);
   const after = await sample();
   const perSecond = (after.decided - before.decided) / (after.at - before.at);
-  const milliseconds = ((after.busy - before.busy) * 1000) / count;
+  const perFrame = (/** @type {number} */ seconds) => ((seconds * 1000) / count).toFixed(2);
   const megabytes = (await wasmMemory(page)) / 1e6;
   row(
     `\`${query}\``,
     (count / 8).toFixed(0),
-    milliseconds.toFixed(2),
+    perFrame(after.busy - before.busy),
+    perFrame(after.script - before.script),
     perSecond.toFixed(0),
     megabytes.toFixed(0),
   );
@@ -86,6 +92,9 @@ function timeToVerdict() {
 async function replay(log, rounds) {
   /** @type {Record<"mawk" | "verdict" | "changed", number[]>} */
   const times = { mawk: [], verdict: [], changed: [] };
+  // Whoever reads the file first would also pay for the disk.
+  execFileSync("sync");
+  execFileSync("wc", ["-l", log]);
   for (let round = 0; round < rounds; round++) {
     const started = performance.now();
     execFileSync("mawk", ["{ n[$1]++ } END { print length(n) }", log]);
@@ -119,7 +128,14 @@ async function replay(log, rounds) {
 
 try {
   await downloads();
-  table("address", "fps", "main thread, ms a frame", "requests/s in each lane", "wasm MB");
+  table(
+    "address",
+    "fps",
+    "main thread, ms a frame",
+    "of it in script",
+    "requests/s in each lane",
+    "wasm MB",
+  );
   for (const query of [
     "rate=14",
     "rate=1000000",
@@ -135,7 +151,7 @@ try {
   }
   const logs = process.argv.slice(2);
   table("combined log", "mawk, ms", "file to verdict, ms", "against mawk", "changed limit, ms");
-  for (const [index, log] of logs.entries()) await replay(log, index === 0 ? 5 : 1);
+  for (const [index, log] of logs.entries()) await replay(log, index === 0 ? 5 : 3);
 } finally {
   await site.stop();
 }
