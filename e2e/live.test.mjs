@@ -87,6 +87,22 @@ test("more than the machine can simulate slows time, and the page says so", asyn
   assert.equal(new Set(accepted.map((count, lane) => count + rejected[lane])).size, 1);
 });
 
+test("a tab that got no frames for an hour goes on where it was", async () => {
+  const { page, faults } = await site.open("?rate=1000");
+  await page.evaluate(() => {
+    const request = requestAnimationFrame;
+    window.requestAnimationFrame = (frame) => request((time) => frame(time + 3_600_000));
+  });
+  const rejected = async () => (await stats(page, "rejected"))[0];
+  const seen = (await rejected()) + 500;
+  await page.waitForFunction(
+    (seen) => document.querySelector("[data-stat=rejected]").dataset.value > seen,
+    seen,
+  );
+  assert.ok((await rejected()) < 60_000);
+  assert.deepEqual(faults, []);
+});
+
 test("controls worked in any order raise no fault", async () => {
   const { page, faults } = await site.open();
   await page.evaluate(monkey, { seed: 7, actions: 400 });

@@ -205,7 +205,7 @@ impl<'a> Reading<'a> {
         ))
     }
 
-    fn finish(mut self) -> Result<(Log, Summary), ReadError> {
+    fn finish(self) -> Result<(Log, Summary), ReadError> {
         if let Some(message) = self.dates.doubt() {
             return Err(ReadError { needs_date_order: true, ..self.error(message) });
         }
