@@ -155,11 +155,15 @@ impl Player {
     /// Shows recorded requests, paused on the first refusal from `focus` on or else on `focus`.
     pub fn open(&mut self, requests: Arc<[Request]>, focus: Nanos) {
         self.simulation.restart_on(requests);
-        self.simulation.seek(focus);
         self.reset_view();
-        self.select_at(focus);
+        self.jump_to_refusal(focus);
+    }
+
+    fn jump_to_refusal(&mut self, from: Nanos) {
+        self.simulation.seek(from);
+        self.select_at(from);
         if !self.selected().is_some_and(|(_, mark)| has_refusal(mark)) {
-            self.select_refusal(Direction::Later);
+            self.select_where(Direction::Later, &has_refusal);
         }
         self.centre_selection();
     }
@@ -191,10 +195,21 @@ impl Player {
 
     /// Pauses, and explains the nearest request that some algorithm refused.
     pub fn select_refusal(&mut self, direction: Direction) {
-        self.select_where(direction, &has_refusal);
+        if self.select_where(direction, &has_refusal) {
+            return;
+        }
+        // The history holds only a part of a long recording.
+        let beyond = self.selected().and_then(|(_, mark)| match direction {
+            Direction::Earlier => self.simulation.recorded_refusals(mark.first.at).last(),
+            Direction::Later => {
+                self.simulation.recorded_refusals(Nanos::MAX).find(|&at| at > mark.last_at)
+            }
+        });
+        beyond.into_iter().for_each(|at| self.jump_to_refusal(at));
     }
 
-    fn select_where(&mut self, direction: Direction, is_wanted: &dyn Fn(&Mark) -> bool) {
+    /// Returns whether the history has such a mark.
+    fn select_where(&mut self, direction: Direction, is_wanted: &dyn Fn(&Mark) -> bool) -> bool {
         self.is_paused = true;
         self.simulation.seek(self.selected().map_or(self.end(), |(_, mark)| mark.first.at));
         let (history, ids) = (self.history(), self.history().ids());
@@ -210,6 +225,7 @@ impl Player {
         if self.is_selection_out_of_view() {
             self.centre_selection();
         }
+        found.is_some()
     }
 
     fn is_selection_out_of_view(&self) -> bool {

@@ -92,6 +92,19 @@ impl Simulation {
         self.run_until(requests.get(ahead).map_or(end, |request| request.at + 1));
     }
 
+    /// The times before `end` at which some algorithm refuses a recording, kept in the history or not.
+    pub(super) fn recorded_refusals(&self, end: Nanos) -> impl Iterator<Item = Nanos> {
+        let requests = match &self.source {
+            Source::Recording { requests, .. } => &requests[..],
+            _ => &[],
+        };
+        let mut lanes = new_lanes(&self.settings);
+        requests.iter().take_while(move |request| request.at < end).filter_map(move |&request| {
+            let verdicts = lanes.each_mut().map(|lane| lane.decide(request, 0));
+            verdicts.iter().any(|verdict| !verdict.is_allowed()).then_some(request.at)
+        })
+    }
+
     /// Takes new settings. Other traffic meets the same limiters; other limiters start a new run.
     /// Returns whether it started one.
     pub fn reconfigure(&mut self, settings: Settings) -> bool {

@@ -88,6 +88,22 @@ fn a_recording_longer_than_the_history_scrolls_to_both_ends() {
 }
 
 #[test]
+fn refusals_further_apart_than_the_history_lead_to_each_other() {
+    let (early, late) = (100 * S, 7_900 * S);
+    let mut times: Vec<_> = (0..40_000).map(|k| k * 200 * MS).collect();
+    // With the four before them and the one on the dot, these are one too many for a sliding log.
+    times.extend([[early; 6], [late; 6]].concat());
+    times.sort_unstable();
+    let mut player = Player::new(settings(""));
+    player.open(times.into_iter().map(|at| Request { at, cost: 1 }).collect(), 0);
+    for (direction, end) in [(Direction::Later, late), (Direction::Earlier, early)] {
+        (0..20).for_each(|_| player.select_refusal(direction));
+        assert_eq!(selected_time(&player) / S, end / S);
+        assert!(player.end().abs_diff(end) <= player.span());
+    }
+}
+
+#[test]
 fn any_order_of_actions_keeps_every_lane_on_the_same_requests() {
     let queries =
         ["", "rate=0&window=1d", "window=100ms&servers=3&sharing=racy", "ban=2/1s&size=50"];
