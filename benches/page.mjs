@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { brotliCompressSync } from "node:zlib";
-import { DIST, startSite, stats, wasmMemory } from "../e2e/site.mjs";
+import { DIST, press, startSite, stats, wasmMemory } from "../e2e/site.mjs";
 
 const site = await startSite();
 /** @param {(string | number)[]} cells */
@@ -28,8 +28,9 @@ async function downloads() {
 }
 
 /** @param {string} query */
-async function frames(query) {
+async function frames(query, { paused = false } = {}) {
   const { page } = await site.open(`?${query}`);
+  if (paused) await press(page, "Pause");
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Performance.enable");
   const sample = async () => {
@@ -61,7 +62,7 @@ async function frames(query) {
   const perFrame = (/** @type {number} */ seconds) => ((seconds * 1000) / count).toFixed(2);
   const megabytes = (await wasmMemory(page)) / 1e6;
   row(
-    `\`${query}\``,
+    `\`${query}\`${paused ? ", paused" : ""}`,
     (count / 8).toFixed(0),
     perFrame(after.busy - before.busy),
     perFrame(after.script - before.script),
@@ -136,6 +137,8 @@ try {
     "requests/s in each lane",
     "wasm MB",
   );
+  // What a frame costs this machine when nothing moves.
+  await frames("rate=14", { paused: true });
   for (const query of [
     "rate=14",
     "rate=1000000",
