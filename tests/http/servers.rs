@@ -25,8 +25,8 @@ static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
             cargo.env_remove(name);
         }
     }
-    let built =
-        cargo.args(["build", "--example=server", "--message-format=json"]).output().unwrap();
+    cargo.args(["build", "--example=server", "--features=http,redis", "--message-format=json"]);
+    let built = cargo.output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let messages = serde_json::Deserializer::from_slice(&built.stdout).into_iter();
     let mut messages = messages.map(Result::<serde_json::Value, _>::unwrap);
