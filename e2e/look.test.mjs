@@ -60,15 +60,22 @@ test("the controls and four lanes fit the first screen, sharp on HiDPI", async (
 test("with reduced motion the lanes fill but do not slide", async () => {
   const slides = async (reducedMotion) => {
     const { page } = await site.open("?window=1m&rate=2", { reducedMotion });
-    await page.waitForFunction(
-      () => document.querySelector("[data-stat=accepted]").dataset.value > 2,
-    );
-    const transform = await page
-      .locator(".lane canvas")
-      .first()
-      .evaluate((it) => it.style.transform);
+    const firstTickAfter = async (accepted) => {
+      await page.waitForFunction(
+        (accepted) => document.querySelector("[data-stat=accepted]").dataset.value > accepted,
+        accepted,
+      );
+      const x = await page.evaluate(() => {
+        const canvas = document.querySelector(".lane canvas");
+        const row = canvas.getContext("2d").getImageData(0, 38, canvas.width, 1).data;
+        return row.findIndex((channel) => channel < 100) >> 2;
+      });
+      assert.ok(x >= 0, "no tick was drawn");
+      return x;
+    };
+    const hasMoved = (await firstTickAfter(2)) !== (await firstTickAfter(6));
     await page.close();
-    return transform !== "";
+    return hasMoved;
   };
   assert.deepEqual([await slides("no-preference"), await slides("reduce")], [true, false]);
 });

@@ -1,13 +1,9 @@
-//! The animation loop. Most frames only slide the canvases, which are drawn a little too wide.
+//! The animation loop. Most frames draw nothing new, and only show another part of the [`Sheet`].
 
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use super::{
-    paint::Painter,
-    palette::Palette,
-    strips::{AXIS_HEIGHT, LANE_HEIGHT, Strips},
-};
+use super::{palette::Palette, sheet::Sheet};
 use crate::{
     Algorithm, Nanos,
     sim::Viewport,
@@ -23,7 +19,7 @@ use crate::{
 pub struct Canvases {
     pub lanes: [TagRef; Algorithm::ALL.len()],
     pub axis: TagRef,
-    /// As wide as the visible part of each canvas.
+    /// As wide as each canvas should be.
     pub ruler: TagRef,
 }
 
@@ -52,7 +48,7 @@ pub fn run(model: Model, canvases: Canvases) {
         last_frame: None,
         last_refresh: 0.0,
         drawn: None,
-        offset: 0,
+        sheet: Sheet::new(),
     };
     browser::every_frame(move |time| frames.on_frame(time, width.get_value()));
 }
@@ -65,8 +61,8 @@ struct Frames {
     palette: Option<(bool, Palette)>,
     last_frame: Option<f64>,
     last_refresh: f64,
-    drawn: Option<(Content, Viewport)>,
-    offset: i32,
+    drawn: Option<Content>,
+    sheet: Sheet,
 }
 
 /// All that a drawing depends on, apart from its place in time.
@@ -100,7 +96,7 @@ impl Frames {
         }
     }
 
-    /// Slides the canvases, and returns whether they had to be drawn again first.
+    /// Shows the present moment, and returns whether that took a new drawing.
     fn show(&mut self, width: f64) -> bool {
         let player = self.model.player();
         let (simulation, pixel_ratio) = (player.simulation(), window().device_pixel_ratio());
@@ -114,46 +110,19 @@ impl Frames {
             pixel_ratio,
         };
         let view = Viewport::new(player.end(), player.span(), (width * pixel_ratio) as i32);
-        let drawn = self.drawn.filter(|(drawn, _)| *drawn == content);
-        let offset = drawn.and_then(|(_, drawn)| drawn.offset_of(&view));
-
-        let canvases = || {
-            let lanes = simulation
-                .settings()
-                .shown()
-                .map(|it| (Some(it), self.canvases.lanes[it as usize]));
-            let all = lanes.chain([(None, self.canvases.axis)]);
-            all.filter_map(|(algorithm, canvas)| Some((algorithm, canvas.get_untracked()?)))
-        };
-        if offset.is_none() {
-            self.palette.take_if(|(is_dark, _)| *is_dark != content.is_dark);
-            let (_, palette) =
-                *self.palette.get_or_insert_with(|| (content.is_dark, Palette::read()));
-            let view = view.extended((SLACK * pixel_ratio) as i32);
-            let strips = Strips::new(&player, view, pixel_ratio, palette);
-            for (algorithm, canvas) in canvases() {
-                let height = if algorithm.is_some() { LANE_HEIGHT } else { AXIS_HEIGHT };
-                let painter = Painter::on(
-                    canvas.unchecked_ref(),
-                    view.width(),
-                    height,
-                    pixel_ratio,
-                    palette.paper,
-                );
-                match algorithm {
-                    Some(algorithm) => strips.draw_lane(&painter, algorithm),
-                    None => strips.draw_axis(&painter),
-                }
-            }
-            self.drawn = Some((content, view));
+        if self.drawn.replace(content) == Some(content) && self.sheet.show(view) {
+            return false;
         }
-        if std::mem::replace(&mut self.offset, offset.unwrap_or(0)) != self.offset {
-            let slide = format!("translateX({}px)", f64::from(-self.offset) / pixel_ratio);
-            for (_, canvas) in canvases() {
-                _ = canvas.style().set_property("transform", &slide);
-            }
-        }
-        offset.is_none()
+        let lanes = simulation.settings().shown();
+        let targets: Vec<_> = lanes
+            .map(|algorithm| (Some(algorithm), self.canvases.lanes[algorithm as usize]))
+            .chain([(None, self.canvases.axis)])
+            .filter_map(|(strip, canvas)| Some((strip, canvas.get_untracked()?.unchecked_into())))
+            .collect();
+        self.palette.take_if(|(is_dark, _)| *is_dark != content.is_dark);
+        let (_, palette) = *self.palette.get_or_insert_with(|| (content.is_dark, Palette::read()));
+        self.sheet.draw(&player, view, pixel_ratio, palette, &targets);
+        true
     }
 }
 
@@ -161,6 +130,4 @@ impl Frames {
 const SIMULATION_BUDGET_MS: f64 = 11.0;
 /// Digits that change faster than this cannot be read.
 const REFRESH_MS: f64 = 125.0;
-/// The CSS pixels drawn beyond the right edge, to slide into.
-const SLACK: f64 = 48.0;
 const NARROW: f64 = 520.0;

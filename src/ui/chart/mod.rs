@@ -6,6 +6,7 @@ mod lane;
 pub mod paint;
 pub mod palette;
 mod picture;
+mod sheet;
 mod strips;
 
 pub use picture::save_picture;

@@ -27,13 +27,7 @@ impl Painter {
         pixel_ratio: f64,
         paper: RGBColor,
     ) -> Self {
-        let size = (width as u32, (height * pixel_ratio).round() as u32);
-        if (canvas.width(), canvas.height()) != size {
-            canvas.set_width(size.0);
-            canvas.set_height(size.1);
-            let css_width = format!("{}px", f64::from(width) / pixel_ratio);
-            _ = HtmlElement::style(canvas).set_property("width", &css_width);
-        }
+        resize(canvas, width, height, pixel_ratio);
         let area =
             CanvasBackend::with_canvas_object(canvas.clone()).map(|it| it.into_drawing_area());
         let painter = Self { area, pixel_ratio };
@@ -94,6 +88,17 @@ impl Painter {
         if let Some(area) = &self.area {
             _ = area.draw_text(text, &style, (x, self.px(y)));
         }
+    }
+}
+
+/// Gives `canvas` one pixel for each of the device's. Only a change of size clears it.
+pub fn resize(canvas: &HtmlCanvasElement, width: i32, height: f64, pixel_ratio: f64) {
+    let size = (width as u32, (height * pixel_ratio).round() as u32);
+    if (canvas.width(), canvas.height()) != size {
+        canvas.set_width(size.0);
+        canvas.set_height(size.1);
+        let css_width = format!("{}px", f64::from(width) / pixel_ratio);
+        _ = HtmlElement::style(canvas).set_property("width", &css_width);
     }
 }
 
