@@ -39,7 +39,8 @@ impl Sheet {
         palette: Palette,
         targets: &[(Option<Algorithm>, HtmlCanvasElement)],
     ) {
-        let wide = view.extended((SLACK * pixel_ratio) as i32);
+        let slack = if player.is_paused() { 0.0 } else { SLACK };
+        let wide = view.extended((slack * pixel_ratio) as i32);
         let strips = Strips::new(player, wide, pixel_ratio, palette);
         let height = targets.len() as f64 * PITCH;
         let painter = Painter::on(&self.canvas, wide.width(), height, pixel_ratio, palette.paper);

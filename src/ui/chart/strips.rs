@@ -64,7 +64,11 @@ impl<'a> Strips<'a> {
         let simulation = self.player.simulation();
         for at in self.view.labels(simulation.settings().window(), painter.px(76.0)) {
             let label = words::clock(at, simulation.is_recording());
-            painter.text(&label, (self.view.x(at), 13.0), LABEL, HPos::Center, self.palette.muted);
+            let (x, half) = (self.view.x(at), label_width(painter, &label) / 2);
+            // A moving label slides out of view, but one at rest would stay cut.
+            if !self.player.is_paused() || (half..self.view.width() - half).contains(&x) {
+                painter.text(&label, (x, 13.0), LABEL, HPos::Center, self.palette.muted);
+            }
         }
     }
 
